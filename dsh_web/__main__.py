@@ -1,0 +1,3 @@
+from dsh_web.cli import main
+
+main()

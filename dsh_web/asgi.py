@@ -1,0 +1,42 @@
+"""The server: static files and Django, with the worker and beat alongside when there is no Redis."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "dsh_web.settings"
+
+from django.conf import settings
+from django.contrib.staticfiles.finders import get_finders
+from django.core.asgi import get_asgi_application
+from servestatic import ServeStaticASGI
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+
+from dsh_web.core.body_limit import BodyLimit
+
+site = ServeStaticASGI(get_asgi_application())
+for finder in get_finders():
+    for storage in getattr(finder, "storages", {}).values():
+        site.add_files(storage.location, prefix=settings.STATIC_URL)
+
+
+@asynccontextmanager
+async def lifespan(_: Starlette) -> AsyncIterator[None]:
+    from dsh_web.celery import QUEUES, app
+    from dsh_web.core.workers import Embedded
+
+    if settings.REDIS_URL:
+        yield
+        return
+    embedded = Embedded(app, QUEUES)
+    await run_in_threadpool(embedded.start)
+    try:
+        yield
+    finally:
+        await run_in_threadpool(embedded.stop)
+
+
+application = Starlette(routes=[Mount("", site)], middleware=[Middleware(BodyLimit)], lifespan=lifespan)  # type: ignore[arg-type]

@@ -1,0 +1,34 @@
+"""The Celery app. Pending work lives in rows; a message only wakes a worker."""
+
+from celery import Celery
+from django.conf import settings
+
+BEATS = {
+    "senses.tasks.sample_pulse": settings.PULSE_SECONDS,
+    "senses.tasks.settle": settings.SETTLE_SECONDS,
+}
+#: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
+QUEUES = {"ticks": 3, "models": 32}
+
+app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://", fixups=[])
+app.conf.update(
+    imports=["senses.tasks"],
+    task_default_queue="ticks",
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_transport_options=(
+        {"socket_connect_timeout": 2, "global_keyprefix": "dsh-web:"}
+        if settings.REDIS_URL
+        else {"polling_interval": 0.05}
+    ),
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_prefetch_multiplier=16,
+    beat_schedule={
+        name: {"task": name, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
+        for name, seconds in BEATS.items()
+    },
+)
+app.set_default()

@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from dsh_web.core.models import Heartbeat, Preferences, SignInLink, Token
+from dsh_web.core.tokens import create_token
+
+
+class ReadOnlyAdmin(admin.ModelAdmin[Any]):
+    """For rows that only the app writes."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class SingletonAdmin(admin.ModelAdmin[Any]):
+    def get_queryset(self, request: HttpRequest) -> Any:
+        self.model.load()
+        return super().get_queryset(request)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+@admin.register(Preferences)
+class PreferencesAdmin(SingletonAdmin):
+    list_display = ["__str__", "language"]
+
+
+@admin.register(Token)
+class TokenAdmin(admin.ModelAdmin[Token]):
+    list_display = ["name", "scope", "created_at"]
+    list_filter = ["scope"]
+    search_fields = ["name"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
+        secret = create_token(obj.name, obj.scope)
+        obj.pk = Token.objects.get(name=obj.name).pk
+        messages.warning(request, _("Copy the token now. It is not shown again: %(token)s") % {"token": secret})
+
+
+@admin.register(SignInLink)
+class SignInLinkAdmin(ReadOnlyAdmin):
+    list_display = ["user", "expires_at"]
+    search_fields = ["user__username"]
+
+
+@admin.register(Heartbeat)
+class HeartbeatAdmin(ReadOnlyAdmin):
+    list_display = ["name", "at"]

@@ -1,0 +1,71 @@
+"""What our management commands share."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+
+from dsh_web import __version__
+from dsh_web.core.errors import Problem, from_validation
+from dsh_web.core.language import saved_language
+from dsh_web.core.schema import bring_up_to_date
+from dsh_web.core.text import one_line
+
+
+class Command(BaseCommand):
+    """Works on a fresh data folder, speaks the saved language, and fails in one line."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color", "--version")
+    }
+
+    def get_version(self) -> str:
+        return __version__
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--yes", action="store_true", help="answer yes to any question")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.yes = options.get("yes", False)
+        try:
+            bring_up_to_date()
+            with saved_language():
+                return super().execute(*args, **options)
+        except ValidationError as error:
+            raise CommandError(from_validation(error)) from error
+        except (Problem, OSError, OperationalError) as error:
+            raise CommandError(one_line(str(error))) from error
+
+    def say(self, text: str = "") -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+    def warn(self, text: str) -> None:
+        self.stderr.write(text, self.style.WARNING)
+
+
+def own_program() -> list[str]:
+    """How to start this installation, whatever the PATH of the shell that does it."""
+    script = shutil.which("dsh-web", path=sysconfig.get_path("scripts"))
+    return [script] if script else [sys.executable, "-m", "dsh_web"]
+
+
+def shell_line(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def command_line(*arguments: str) -> str:
+    """One of our commands, fit to be pasted into another terminal."""
+    home = os.environ.get("DSH_HOME")
+    prefix = f"DSH_HOME={shlex.quote(os.path.abspath(os.path.expanduser(home)))} " if home and os.name != "nt" else ""
+    return prefix + shell_line([*own_program(), *arguments])

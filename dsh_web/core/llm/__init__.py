@@ -1,0 +1,1 @@
+"""The one model client, for the diary, consultations and chat."""

@@ -1,0 +1,97 @@
+"""Asking a model."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from dsh_web.core.llm.decoder import Decoder
+from dsh_web.core.llm.parts import Cause, Event, ModelError, Prompt, Reply, Target
+from dsh_web.core.llm.transport import Patience, exchange
+from dsh_web.core.text import parse_json
+
+BACKOFF_SECONDS = (0.5, 2.0)
+LONGEST_WAIT = 20
+NO_TOOLS = re.compile(r"support.{0,20}tool|tool.{0,40}(support|requires)", re.IGNORECASE)
+
+
+def stream(target: Target, prompt: Prompt, patience: Patience, *, retry: bool = True) -> Iterator[Event]:
+    """The reply's events. A failure is tried again only while nothing has been yielded."""
+    body = request_body(target, prompt)
+    pauses = list(BACKOFF_SECONDS if retry else ())
+    while True:
+        begun = False
+        try:
+            with exchange(target, "/chat/completions", body, patience) as answer:
+                decoder = Decoder(streamed="json" not in answer.content_type)
+                for chunk in answer.chunks:
+                    for event in decoder.feed(chunk):
+                        begun = True
+                        yield event
+                    if decoder.done:
+                        break
+                yield from decoder.close()
+                return
+        except ModelError as error:
+            if begun:
+                raise
+            if (plainer := _plainer(body, target, error)) != body:
+                body = plainer
+            elif error.cause is Cause.TRANSIENT and pauses and error.wait <= LONGEST_WAIT:
+                patience.sleep(max(pauses.pop(0), error.wait))
+            else:
+                raise
+
+
+def complete(target: Target, prompt: Prompt, patience: Patience, *, retry: bool = True) -> Reply:
+    reply = Reply()
+    for event in stream(target, prompt, patience, retry=retry):
+        reply.add(event)
+    return reply
+
+
+def list_models(target: Target) -> list[str]:
+    with exchange(target, "/models", None, Patience(10)) as answer:
+        data = b"".join(answer.chunks)
+    try:
+        return sorted(str(model["id"]) for model in parse_json(data)["data"] or [])
+    except (ValueError, LookupError, TypeError):
+        raise ModelError(_("The endpoint's answer is not a list of models. Check its URL.")) from None
+
+
+def request_body(target: Target, prompt: Prompt) -> dict[str, Any]:
+    profile, model = target.profile, target.model
+    if model in profile.retired:
+        model, prompt = profile.retired[model], replace(prompt, thinking=False)
+    body: dict[str, Any] = {"model": model, "stream": True, "stream_options": {"include_usage": True}}
+    if not prompt.thinking:
+        body |= profile.thinking_off
+    if prompt.max_tokens:
+        body[profile.length_field] = prompt.max_tokens
+    if prompt.tools:
+        body["tools"] = [{"type": "function", "function": tool} for tool in prompt.tools]
+    # Last, so that a request begins with the bytes of the one before it.
+    body["messages"] = [_message(message, profile.wants_reasoning_back) for message in prompt.messages]
+    return body
+
+
+def _message(message: dict[str, Any], with_reasoning: bool) -> dict[str, Any]:
+    sent = {key: value for key, value in message.items() if key != "reasoning_content"}
+    if with_reasoning and message["role"] == "assistant":
+        sent["reasoning_content"] = message.get("reasoning_content", "")
+    return sent
+
+
+def _plainer(body: dict[str, Any], target: Target, error: ModelError) -> dict[str, Any]:
+    """The request without what the endpoint says it cannot do, or the same request."""
+    said = str(error)
+    if error.http_status not in (400, 422):
+        return body
+    if "reasoning_content" in said:
+        return body | target.profile.thinking_off
+    refused = {name for name in ("reasoning_effort", "reasoning", "stream_options") if name in said.lower()}
+    if NO_TOOLS.search(said):
+        refused.add("tools")
+    return {key: value for key, value in body.items() if key not in refused}

@@ -1,0 +1,62 @@
+"""How the OpenAI-compatible APIs differ."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+
+@dataclass(frozen=True)
+class Profile:
+    title: str
+    url: str = ""
+    model: str = ""
+    needs_key: bool = False
+    length_field: str = "max_tokens"
+    thinking_off: dict[str, Any] = field(default_factory=dict)
+    #: Earlier assistant turns must come back with their reasoning.
+    wants_reasoning_back: bool = False
+    retired: dict[str, str] = field(default_factory=dict)
+    context_tokens: int = 32_000
+
+
+PROFILES = {
+    "deepseek": Profile(
+        "DeepSeek",
+        "https://api.deepseek.com",
+        model="deepseek-flash",
+        needs_key=True,
+        thinking_off={"thinking": {"type": "disabled"}},
+        wants_reasoning_back=True,
+        retired={"deepseek-chat": "deepseek-flash"},
+        context_tokens=128_000,
+    ),
+    "openai": Profile(
+        "OpenAI",
+        "https://api.openai.com/v1",
+        needs_key=True,
+        length_field="max_completion_tokens",
+        thinking_off={"reasoning_effort": "none"},
+        context_tokens=128_000,
+    ),
+    "openrouter": Profile(
+        "OpenRouter", "https://openrouter.ai/api/v1", needs_key=True, thinking_off={"reasoning": {"effort": "none"}}
+    ),
+    "ollama": Profile(
+        "Ollama", "http://127.0.0.1:11434/v1", thinking_off={"reasoning_effort": "none"}, context_tokens=4096
+    ),
+    "llama-cpp": Profile(
+        "llama.cpp / vLLM",
+        "http://127.0.0.1:8080/v1",
+        thinking_off={"chat_template_kwargs": {"enable_thinking": False}},
+        context_tokens=8192,
+    ),
+    "generic": Profile("OpenAI-compatible"),
+}
+
+
+def guess_profile(url: str) -> str:
+    address = urlsplit(url)
+    if address.netloc.endswith(":11434"):
+        return "ollama"
+    hosted = {urlsplit(profile.url).hostname: name for name, profile in PROFILES.items() if profile.needs_key}
+    return hosted.get(address.hostname, "generic")

@@ -1,0 +1,91 @@
+import locale
+import os
+from typing import Any, Self
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Singleton(models.Model):
+    """An app's settings: one row, read at each use, so that a change takes effect at once."""
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.pk = 1
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def load(cls) -> Self:
+        return next(iter(cls._default_manager.all()), None) or cls._default_manager.get_or_create(pk=1)[0]
+
+
+def system_language() -> str:
+    names = (os.environ.get(variable) for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), None) or locale.getlocale()[0] or ""
+    return "zh-hans" if name.lower().startswith(("zh", "chinese")) else "en"
+
+
+class Preferences(Singleton):
+    language = models.CharField(
+        _("language"),
+        max_length=10,
+        choices=settings.LANGUAGES,
+        default=system_language,
+        help_text=_("For text that has no browser: diary lines, readings, the note and the command line."),
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("preferences")
+
+
+class Token(models.Model):
+    class Scope(models.TextChoices):
+        FULL = "full", _("full: the whole API")
+        AGENT = "agent", _("agent: tools, events and the note")
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    scope = models.CharField(_("scope"), max_length=10, choices=Scope, default=Scope.FULL)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("token")
+        verbose_name_plural = _("tokens")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SignInLink(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("user"))
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires_at = models.DateTimeField(_("expires"))
+
+    class Meta:
+        verbose_name = _("sign-in link")
+        verbose_name_plural = _("sign-in links")
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class Heartbeat(models.Model):
+    """When a periodic task last ran."""
+
+    name = models.CharField(_("name"), max_length=20, primary_key=True)
+    at = models.DateTimeField(_("time"))
+
+    class Meta:
+        verbose_name = _("heartbeat")
+        verbose_name_plural = _("heartbeats")
+
+    def __str__(self) -> str:
+        return self.name

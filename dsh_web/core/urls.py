@@ -1,0 +1,14 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+from django.views.i18n import set_language
+
+from dsh_web.core.views import account
+
+urlpatterns = [
+    path("sign-in/", account.sign_in, name="sign-in"),
+    path("sign-in/language/", login_not_required(set_language), name="set-language"),
+    path("sign-in/<str:secret>", account.sign_in_with_link, name="sign-in-link"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("settings/password/", account.password, name="password"),
+]

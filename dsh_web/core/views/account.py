@@ -1,0 +1,38 @@
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from dsh_web.core.pages import Request
+from dsh_web.core.tokens import redeem_link
+
+sign_in = LoginView.as_view(template_name="core/sign_in.html")
+
+
+@login_not_required
+@never_cache
+@require_GET
+def sign_in_with_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if user := redeem_link(secret):
+        login(request, user)
+    elif not request.user.is_authenticated:
+        messages.error(request, _("That link has been used or has expired."))
+        return redirect("sign-in")
+    return redirect("home")
+
+
+@require_http_methods(["GET", "POST"])
+def password(request: Request) -> HttpResponse:
+    # The old password is not asked for: a sign-in link is how a forgotten one is replaced.
+    form = SetPasswordForm(request.user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, _("The password is set."))
+        return redirect("password")
+    return render(request, "core/password.html", {"form": form})

@@ -1,0 +1,66 @@
+"""Celery's workers and beat, run as threads of this process."""
+
+import threading
+import time
+from typing import Any
+
+from celery import Celery
+from celery.beat import EmbeddedService, Scheduler
+
+from dsh_web.core.background import stopping
+
+
+class SteadyScheduler(Scheduler):
+    """Counts intervals on the monotonic clock, so that setting the time back does not stop the ticks.
+
+    Every task also runs once at the start, not a whole interval later.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.due: dict[str, float] = {}
+        super().__init__(*args, **kwargs)
+
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        now = time.monotonic()
+        for name, entry in self.schedule.items():
+            if self.due.get(name, now) <= now:
+                self.due[name] = now + entry.schedule.seconds
+                self.apply_entry(entry, producer=self.producer)
+        return min(self.max_interval, *(due - now for due in self.due.values()))
+
+
+def start_worker(app: Celery, queue: str, threads: int) -> Any:
+    ready = threading.Event()
+    worker = app.WorkController(
+        hostname=f"{queue}@dsh-web",
+        queues=[queue],
+        pool_cls="threads",
+        concurrency=threads,
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+        ready_callback=lambda _: ready.set(),
+    )
+    threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
+    # The choice of queues is kept on the app, so the next worker must wait until this one has read it.
+    ready.wait()
+    return worker
+
+
+class Embedded:
+    """A worker for each queue, and beat."""
+
+    def __init__(self, app: Celery, queues: dict[str, int]) -> None:
+        self.app, self.queues = app, queues
+
+    def start(self) -> None:
+        self.app.loader.import_default_modules()
+        self.workers = [start_worker(self.app, queue, threads) for queue, threads in self.queues.items()]
+        self.beat = EmbeddedService(self.app, thread=True, scheduler_cls=SteadyScheduler)
+        self.beat.start()
+
+    def stop(self) -> None:
+        stopping.set()
+        self.beat.stop()
+        for worker in self.workers:
+            worker.stop()

@@ -1,0 +1,64 @@
+// Requests to the app, and knowing whether it is there.
+import { readFile } from 'node:fs/promises'
+import http from 'node:http'
+import https from 'node:https'
+
+export const DATA = new URL('../', import.meta.url)
+
+/** The app answered, and said no. */
+export class Refusal extends Error {}
+
+export function warn(message) {
+  console.error(`[dsh-web] ${message}`)
+}
+
+export class Link {
+  /** Set by a failed request, and cleared only when the tools have been fetched again. */
+  down = false
+  /** It took a request and did not answer, so a turn should not wait for it again. */
+  hung = false
+
+  async request(path, body, signal) {
+    let status, answer
+    try {
+      // Read each time: the app may have come back on another port.
+      const { url, token } = JSON.parse(await readFile(new URL('connection.json', DATA), 'utf8'))
+      ;({ status, answer } = await send(new URL(`${url}/api/v1${path}`), token, body, signal))
+    } catch (error) {
+      const timedOut = signal.reason?.name === 'TimeoutError'
+      if (signal.aborted && !timedOut) throw new Error('The call was stopped.')
+      this.hung = timedOut
+      throw this.#lost(error.code ?? error.message)
+    }
+    this.hung = false
+    if (status === 200) return answer
+    if (status === 401 || answer.error?.code === 'unavailable') throw this.#lost(answer.error?.message)
+    throw new Refusal(answer.error?.message ?? `dsh-web answered ${status}.`)
+  }
+
+  #lost(why) {
+    const message = `dsh-web is not reachable (${why}). Start it with \`dsh-web serve\`; until then, carry on without it.`
+    if (!this.down) warn(message)
+    this.down = true
+    return new Error(message)
+  }
+}
+
+// Not fetch: the harness may route that through the user's proxy, which cannot reach this machine's loopback.
+function send(url, token, body, signal) {
+  return new Promise((resolve, reject) => {
+    const payload = body === undefined ? undefined : JSON.stringify(body)
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
+    const options = { method: payload ? 'POST' : 'GET', headers, signal, agent: false }
+    const request = (url.protocol === 'https:' ? https : http).request(url, options, async (response) => {
+      try {
+        const chunks = []
+        for await (const chunk of response) chunks.push(chunk)
+        resolve({ status: response.statusCode, answer: JSON.parse(Buffer.concat(chunks)) })
+      } catch (error) {
+        reject(error)
+      }
+    })
+    request.on('error', reject).end(payload)
+  })
+}

@@ -1,0 +1,1 @@
+"""Wiring each harness to this app, by editing its own settings."""

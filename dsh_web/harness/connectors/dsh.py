@@ -1,0 +1,61 @@
+"""DeepSeek Harness: the bridge's files, and one row in the home patch that loads them."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from yaml import Node, SequenceNode
+
+from dsh_web.core.files import write_atomically
+from dsh_web.harness.connectors import patch_rows
+from dsh_web.harness.connectors.base import Connector, Edit
+from dsh_web.harness.connectors.user_file import UserFile
+
+SOURCE = Path(__file__).parent.parent / "bridge"
+ROW = "{insert: [{id: dsh-web, name: ./dsh-web/bridge/index.js}]}"
+
+
+def home_patch() -> UserFile:
+    return UserFile(settings.DSH_HOME / "cordis.patch.yml")
+
+
+def _inserted(row: Node) -> list[str]:
+    plugins = patch_rows.field(row, "insert")
+    return [patch_rows.scalar(plugin, "id") for plugin in plugins.value] if isinstance(plugins, SequenceNode) else []
+
+
+def _add(text: str) -> str:
+    return text if any("dsh-web" in _inserted(row) for row in patch_rows.rows(text)) else patch_rows.append(text, ROW)
+
+
+def _remove(text: str) -> str:
+    text = patch_rows.remove(text, lambda row: _inserted(row) == ["dsh-web"])
+    if _add(text) == text:
+        raise ValueError(_("the dsh-web plugin shares its row with others; delete it there by hand"))
+    return text
+
+
+def install_bridge() -> None:
+    folder = settings.DATA_DIR / "bridge"
+    folder.mkdir(exist_ok=True)
+    for source in SOURCE.iterdir():
+        write_atomically(folder / source.name, source.read_bytes(), durable=False)
+
+
+def refresh_bridge() -> None:
+    """After an upgrade, the installed copy follows."""
+    if (settings.DATA_DIR / "bridge").is_dir():
+        install_bridge()
+
+
+class Dsh(Connector):
+    name, title = "dsh", "DeepSeek Harness"
+
+    def edits(self) -> list[Edit]:
+        return [Edit(home_patch(), _add, _remove)]
+
+    def prepare(self) -> None:
+        install_bridge()
+
+    def next_steps(self) -> list[str]:
+        return [_("Restart DeepSeek Harness to load the bridge.")]

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django.core.management import CommandParser
+from django.utils.translation import gettext as _
+
+from dsh_web.core import commands
+from dsh_web.core.connection import is_serving
+from dsh_web.harness.connectors.registry import CONNECTORS
+from senses.note import compose
+from senses.sight import look
+from senses.workspaces import Directory
+
+
+class Command(commands.Command):
+    help = "Wire a harness to this app. Its other settings stay, and a backup is kept."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("harness", choices=list(CONNECTORS))
+        parser.add_argument("--remove", action="store_true", help="delete only our entries")
+
+    def handle(self, *, harness: str, remove: bool, **options: Any) -> None:
+        connector = CONNECTORS[harness]
+        if remove:
+            connector.disconnect()
+            self.say(_("%(harness)s is disconnected.") % {"harness": connector.title})
+            return
+        edited = connector.connect()
+        self.say(_("%(harness)s is connected.") % {"harness": connector.title})
+        for path, backup in edited:
+            self.say(f"  {path}" + (" " + _("(backup: %(name)s)") % {"name": backup.name} if backup else ""))
+        directory = Directory()
+        sight = look(directory.default, disabled=directory.config.disabled)
+        if note := compose(sight, mood=directory.config.mood_in_note).text:
+            self.say("\n" + _("Each turn will get a note like this:"))
+            self.say("".join(f"  {line}\n" for line in note.splitlines()) + "\n")
+        for step in connector.next_steps():
+            self.say(step)
+        if not is_serving():
+            self.say(
+                _("The app is not running. Start it with: %(command)s") % {"command": commands.command_line("serve")}
+            )

@@ -1,0 +1,1 @@
+"""A reader for each harness turns its native events into neutral ones. Live events and past logs share it."""

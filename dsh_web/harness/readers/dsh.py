@@ -1,0 +1,54 @@
+"""DeepSeek Harness."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from dsh_web.harness.events import Event
+from dsh_web.harness.readers.base import Reader, text_of
+
+PEOPLE = ("user", "user-question-reply")
+TURN_ENDS = {
+    "completed": "turn_done",
+    "aborted": "turn_stopped",
+    "interrupted": "turn_stopped",
+    "error": "turn_failed",
+    "max-tokens": "turn_failed",
+    "blocked": "turn_failed",
+}
+#: A shell command that fails is not an error to the harness. Only its last line says so.
+EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d+)\]\s*\Z")
+
+
+class DshReader(Reader):
+    name = "dsh"
+
+    def translate(self, native: Any) -> Iterator[Event]:
+        data, session = native["data"], self.header.get("id") or "unknown"
+        if native.get("surfaceOp") not in (None, "append"):  # compaction sends old results again
+            return
+        match native["type"]:
+            case "user/message" if data["source"]["kind"] in PEOPLE and self.header.get("origin") != "subagent":
+                yield self._event(native, "message", data["id"], text=text_of(data["content"]))
+            case "assistant/message":
+                if reasoning := text_of(data["message"]["content"], "reasoning"):
+                    yield self._event(native, "reasoning", data["message"]["id"], text=reasoning)
+            case "tool/call":
+                self.note_call(self.key(session, data["callId"]), data["name"])
+            case "tool/result" if (data.get("error") or {}).get("code") != "ABORTED":  # that is part of a stop
+                message = data["message"]
+                result = message if "toolCallId" in message else message["content"][0]  # version 0 nests it
+                if not self.is_own_call(self.key(session, result["toolCallId"])):
+                    yield self._event(native, "tool_failed" if _failed(result) else "tool_ok", message["id"])
+            case "turn/end":
+                yield self._event(native, TURN_ENDS[data["reason"]["kind"]], session, "turn", data["turn"])
+
+    def _event(self, native: Any, kind: Any, *key: str | int, text: str | None = None) -> Event:
+        at = datetime.fromtimestamp(native["time"] / 1000, UTC) if native.get("time") else None
+        return Event(id=self.key(*key), kind=kind, at=at, cwd=self.header.get("cwd"), text=text)
+
+
+def _failed(result: dict[str, Any]) -> bool:
+    exit_code = EXIT_CODE.search(text_of(result.get("content") or [])[-200:])
+    return bool(result.get("isError") or (exit_code and int(exit_code[1])))

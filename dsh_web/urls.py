@@ -1,0 +1,17 @@
+from django.contrib import admin
+from django.urls import include, path
+
+import dsh_web.celery  # noqa: F401  (binds the tasks that views wake)
+from dsh_web.core.api import build_api, unknown_route
+
+api = build_api("dsh_web.harness.api.router", "senses.api.router", "voice.api.router", "lives.api.router")
+
+admin.site.site_header = admin.site.site_title = "dsh-web"
+
+urlpatterns = [
+    path("", include("dsh_web.harness.urls")),
+    path("", include("dsh_web.core.urls")),
+    path("api/v1/", api.urls),
+    path("api/<path:route>", unknown_route),
+    path("admin/", admin.site.urls),
+]

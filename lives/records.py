@@ -1,0 +1,94 @@
+"""Checking, saving and deleting lives. The page, the API, the importers and the admin all come through here."""
+
+import shutil
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from dsh_web.core.errors import Conflict
+from lives import identity
+from lives.identity import IdentityError, IdentityTooLarge
+from lives.models import Life
+from senses.minds import save_mind
+from senses.models import Mind
+from senses.workspaces import free_slug
+
+
+def tidy_persona(persona: str) -> str:
+    return persona.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def check_identity(life: Life, persona: str | None) -> None:
+    """A `persona` of None leaves the managed file as it is."""
+    from_file = life.agent or (persona is None and not life._state.adding)
+    if from_file and Life.objects.filter(pk=life.pk, agent=life.agent).exists():
+        return  # a life whose file has gone missing can still be renamed or disabled
+    try:
+        if not life.identity_path.is_absolute():
+            raise IdentityError(_("Give the file's full path, or start it with ~."))
+        if from_file:
+            life.read_identity()
+        elif body := tidy_persona(persona or ""):
+            identity.check_body(body, life.id)
+        else:
+            raise IdentityError(_("Write a persona, or give an Agent file."))
+    except IdentityError as error:
+        field = "agent" if life.agent else "persona"
+        code = "too_large" if isinstance(error, IdentityTooLarge) else "invalid"
+        raise ValidationError({field: ValidationError(str(error), code)}) from None
+
+
+def save_life(life: Life, persona: str | None = None) -> Life:
+    adding = life._state.adding
+    life.full_clean()
+    check_identity(life, persona)
+    with transaction.atomic():
+        life.save(force_insert=adding)
+        if not life.agent and persona is not None:
+            _write_persona(life, tidy_persona(persona))
+    return life
+
+
+def _write_persona(life: Life, persona: str) -> None:
+    path = life.identity_path
+    with suppress(IdentityError):
+        if life.read_identity() == persona:
+            return
+    try:
+        if path.is_file() and not life.owns_file:
+            shutil.copy2(path, path.with_name(f"{path.name}.{timezone.now():%Y%m%dT%H%M%S%f}.bak"))
+        identity.write_identity(life.id, persona)
+    except OSError as error:
+        raise Conflict(_("%(path)s cannot be written: %(why)s.") % {"path": path, "why": error.strerror}) from None
+    life.owns_file = True
+    life.save(update_fields=["owns_file"])
+
+
+def delete_life(life: Life) -> None:
+    """Of files, only a managed one that this app wrote goes, and only if no life is bound to it by its path."""
+    path = identity.managed_path(life.id)
+    bound = any(
+        each.identity_path.resolve() == path.resolve() for each in Life.objects.filter(agent__endswith=path.name)
+    )
+    with transaction.atomic():
+        Mind.objects.filter(life=life).delete()
+        life.delete()
+    if life.owns_file and not bound:
+        with suppress(OSError):  # the folders stay if anything else is in them
+            path.unlink()
+            path.parent.rmdir()
+            path.parent.parent.rmdir()
+
+
+def mind_of(life: Life) -> Mind:
+    if life.mind is None:
+        with transaction.atomic():
+            current = Life.objects.select_for_update().get(pk=life.pk)
+            life.mind = current.mind or save_mind(
+                Mind(slug=free_slug(f"life-{life.id}"), role=Mind.Role.LIFE, created_at=life.created_at)
+            )
+            life.save(update_fields=["mind"])
+    return life.mind

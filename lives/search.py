@@ -1,0 +1,106 @@
+"""Finding lives by id, by category, or by how well they fit some words."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from dsh_web.core.errors import Disabled, NotFound
+from dsh_web.core.text import clip
+from lives.models import Life
+
+SEARCHED = ("id", "name", "tag_text", "description", "custom_category")
+#: A model that is spoken to in Chinese may name a category so.
+CATEGORY_NAMES = {"商业": "business", "科学": "science", "文化": "culture", "自定义": "custom"}
+WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
+COMMON = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "can",
+        "do",
+        "does",
+        "for",
+        "how",
+        "i",
+        "in",
+        "is",
+        "it",
+        "my",
+        "of",
+        "on",
+        "or",
+        "should",
+        "that",
+        "the",
+        "this",
+        "to",
+        "we",
+        "what",
+        "with",
+        "you",
+    ]
+)
+
+
+def get_life(life_id: str) -> Life:
+    if life := Life.objects.filter(pk=life_id[:100]).first():
+        return life
+    names = dict(Life.objects.filter(enabled=True).values_list("name", "id"))
+    known = names | {each: each for each in Life.objects.filter(enabled=True).values_list("id", flat=True)}
+    wanted = life_id[:100].casefold().lstrip("@")
+    near = [name for name in known if wanted in name.casefold()][:3] + difflib.get_close_matches(wanted, known, 3, 0.5)
+    message = _("There is no digital life with the ID “%(id)s”.") % {"id": clip(life_id, 64)}
+    if near:
+        hint = _("Did you mean: %(ids)s?") % {"ids": ", ".join(dict.fromkeys(known[name] for name in near))}
+    else:
+        hint = _("list_digital_lives shows those that exist.")
+    raise NotFound(f"{message} {hint}")
+
+
+def get_enabled_life(life_id: str) -> Life:
+    life = get_life(life_id)
+    if not life.enabled:
+        raise Disabled(_("The digital life “%(id)s” is disabled.") % {"id": life.id})
+    return life
+
+
+def in_category(lives: QuerySet[Life], category: str) -> QuerySet[Life]:
+    name = category.strip()
+    built_in = CATEGORY_NAMES.get(name, name.lower())
+    return lives.filter(Q(category=built_in) | Q(category=Life.Category.CUSTOM, custom_category__iexact=name))
+
+
+def containing(lives: QuerySet[Life], query: str) -> QuerySet[Life]:
+    """Those that have every word somewhere."""
+    for word in query[:200].split():
+        lives = lives.filter(Q.create([(f"{field}__icontains", word) for field in SEARCHED], Q.OR))
+    return lives
+
+
+def terms(text: str) -> set[str]:
+    """Word stems, and for Chinese, which has no spaces, each pair of characters."""
+    found = set()
+    for word in WORD.findall(text.casefold()):
+        if "\u3400" <= word[0] <= "\u9fff":
+            found |= {word[start : start + 2] for start in range(max(1, len(word) - 1))}
+        elif word not in COMMON:
+            found.add(word.removesuffix("s")[:6])
+    return found
+
+
+def by_fit(lives: Iterable[Life], text: str) -> list[tuple[Life, int]]:
+    """With their scores, best first. A tag says more than a word in the description."""
+    wanted, folded = terms(text), text.casefold().strip()
+
+    def score(life: Life) -> int:
+        named = f"{life.id} {life.name} {life.group}"
+        tags = sum(bool(terms(tag) & wanted) or (not tag.isascii() and tag in folded) for tag in life.tags)
+        typed = folded in f"{named} {life.tag_text} {life.description}".casefold()
+        return 3 * tags + 2 * len(terms(named) & wanted) + len(terms(life.description) & wanted) + 2 * typed
+
+    return sorted(((life, score(life)) for life in lives), key=lambda pair: -pair[1])

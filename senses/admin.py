@@ -1,0 +1,130 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from dsh_web.core.admin import ReadOnlyAdmin, SingletonAdmin
+from dsh_web.core.errors import Problem
+from senses import loops, minds
+from senses.catalogue import Sense
+from senses.log import set_retracted
+from senses.models import Checkpoint, CustomTemperament, Mind, OpenLoop, Room, SeenFolder, SenseSettings, Stimulus
+
+
+def apply_to_each(request: HttpRequest, rows: QuerySet[Any], action: Callable[[Any], object]) -> None:
+    for row in rows:
+        try:
+            action(row)
+        except Problem as problem:
+            messages.error(request, f"{row}: {problem}")
+
+
+class LogAdmin(ReadOnlyAdmin):
+    """Rows that go only with their mind: deleting one alone would falsify its past."""
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+@admin.register(Mind)
+class MindAdmin(admin.ModelAdmin[Mind]):
+    list_display = ["slug", "role", "workspace", "temperament", "remote", "paused", "created_at"]
+    list_filter = ["role", "remote", "paused", "temperament"]
+    search_fields = ["slug", "workspace"]
+    ordering = ["slug"]
+
+    def save_model(self, request: HttpRequest, obj: Mind, form: Any, change: bool) -> None:
+        minds.save_mind(obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would list every stimulus, and ask for the right to delete each."""
+        return [str(mind) for mind in objs], {}, set(), []
+
+
+@admin.register(Stimulus)
+class StimulusAdmin(LogAdmin):
+    list_display = ["at", "mind", "kind", "level", "retracted", "event_id"]
+    list_filter = ["kind", "retracted", ("mind", admin.RelatedOnlyFieldListFilter)]
+    search_fields = ["event_id", "mind__slug"]
+    show_full_result_count = False
+    actions = ["retract", "restore"]
+
+    @admin.action(description=_("Take back"))
+    def retract(self, request: HttpRequest, stimuli: QuerySet[Stimulus]) -> None:
+        apply_to_each(request, stimuli, lambda stimulus: set_retracted(stimulus, True))
+
+    @admin.action(description=_("Count again"))
+    def restore(self, request: HttpRequest, stimuli: QuerySet[Stimulus]) -> None:
+        apply_to_each(request, stimuli, lambda stimulus: set_retracted(stimulus, False))
+
+
+@admin.register(OpenLoop)
+class OpenLoopAdmin(LogAdmin):
+    list_display = ["title", "mind", "created_at", "resolved_at"]
+    list_filter = [("resolved_at", admin.EmptyFieldListFilter), ("mind", admin.RelatedOnlyFieldListFilter)]
+    search_fields = ["title", "note", "key"]
+    actions = ["resolve", "reopen"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def save_model(self, request: HttpRequest, obj: OpenLoop, form: Any, change: bool) -> None:
+        obj.pk = loops.add_loop(obj.mind, obj.title, obj.note).pk
+
+    @admin.action(description=_("Resolve"))
+    def resolve(self, request: HttpRequest, chosen: QuerySet[OpenLoop]) -> None:
+        apply_to_each(request, chosen, lambda loop: loops.resolve_loop(loop.mind, loop.key))
+
+    @admin.action(description=_("Reopen"))
+    def reopen(self, request: HttpRequest, chosen: QuerySet[OpenLoop]) -> None:
+        apply_to_each(request, chosen, lambda loop: loops.reopen_loop(loop.mind, loop.key))
+
+
+@admin.register(Checkpoint)
+class CheckpointAdmin(LogAdmin):
+    list_display = ["at", "mind"]
+    list_filter = [("mind", admin.RelatedOnlyFieldListFilter)]
+    search_fields = ["mind__slug"]
+
+
+@admin.register(Room)
+class RoomAdmin(LogAdmin):
+    list_display = ["mind", "scanned_at", "file_count", "truncated", "scan_problem", "write_problem"]
+    list_filter = ["truncated"]
+    search_fields = ["mind__slug", "mind__workspace"]
+
+
+@admin.register(SeenFolder)
+class SeenFolderAdmin(ReadOnlyAdmin):
+    list_display = ["path", "seen_at"]
+    search_fields = ["path"]
+
+
+@admin.register(CustomTemperament)
+class CustomTemperamentAdmin(admin.ModelAdmin[CustomTemperament]):
+    search_fields = ["name"]
+
+    def save_model(self, request: HttpRequest, obj: CustomTemperament, form: Any, change: bool) -> None:
+        minds.save_temperament(obj)
+
+    def delete_model(self, request: HttpRequest, obj: CustomTemperament) -> None:
+        minds.delete_temperament(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[CustomTemperament]) -> None:
+        apply_to_each(request, queryset, minds.delete_temperament)
+
+
+class SenseSettingsAdminForm(forms.ModelForm[SenseSettings]):
+    disabled = forms.MultipleChoiceField(
+        label=_("Disabled senses"), choices=Sense.choices, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+
+@admin.register(SenseSettings)
+class SenseSettingsAdmin(SingletonAdmin):
+    form = SenseSettingsAdminForm
+    list_display = ["__str__", "default_mind", "disabled", "mood_in_note"]

@@ -1,0 +1,168 @@
+"""The routes for minds, their senses and the simulator."""
+
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from ninja import Query, Router, Status
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from dsh_web.core import limits
+from dsh_web.core.api import Page, Time, answers
+from dsh_web.core.errors import TooLarge
+from senses.engine.state import Kind, Stimulus
+from senses.engine.temperament import Signed, Unit
+from senses.minds import save_mind
+from senses.models import Mind, temperament_named
+from senses.readings import read_all
+from senses.sight import look
+from senses.simulation import Simulation
+from senses.validators import validate_time_zone
+from senses.workspaces import Directory
+
+router = Router(tags=["senses"])
+
+EventKind = Literal[
+    "message", "praise", "rebuke", "tool_ok", "tool_failed", "turn_done", "turn_stopped", "turn_failed", "activity", "reasoning",
+]  # fmt: skip
+Minute = Annotated[float, Field(ge=0, le=10**9)]
+
+
+class Happening(BaseModel):
+    """What a live event and a simulated one share."""
+
+    kind: EventKind
+    level: Unit | None = None
+
+    @model_validator(mode="after")
+    def _activity_has_a_level(self) -> "Happening":
+        if self.kind == Kind.ACTIVITY and self.level is None:
+            raise ValueError("an activity event needs a level from 0 to 1")
+        return self
+
+
+class NewMind(BaseModel):
+    slug: str
+    workspace: str | None = None
+    remote: bool = False
+    temperament: str | None = None
+    timezone: str | None = None
+
+
+class MindOut(BaseModel):
+    slug: str
+    workspace: str | None
+    remote: bool
+    temperament: str
+    timezone: str
+    default: bool
+    paused: bool
+    role: str
+    created_at: str
+
+
+class Minds(BaseModel):
+    total: int
+    minds: list[MindOut]
+
+
+class SenseState(BaseModel):
+    sense: str
+    active: bool
+    last_read: str
+    reading: dict[str, Any]
+    baseline: dict[str, Any]
+    drift: float
+    notes: str
+
+
+class When(BaseModel):
+    at: Time | None = None
+
+
+class Start(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    valence: Signed | None = None
+    arousal: Unit | None = None
+    dominance: Unit | None = None
+    connection: Unit | None = None
+    stimulation: Unit | None = None
+    resolution: Unit | None = None
+
+
+class SimulatedEvent(Happening):
+    minute: Minute
+
+
+class SimulationIn(BaseModel):
+    temperament: str | None = Field(None, max_length=50)
+    timezone: str | None = Field(None, max_length=64)
+    begins: Time | None = Field(None, alias="from")
+    start: Start | None = None
+    idle_minutes: Annotated[float, Field(ge=0, le=10**7)] | None = None
+    minutes: Minute
+    step: float = Field(30, ge=0.001, le=10**9)
+    events: list[SimulatedEvent] = []
+
+
+class Row(BaseModel):
+    minute: int | float
+    senses: dict[str, SenseState]
+
+
+class Rows(BaseModel):
+    rows: list[Row]
+
+
+def describe(mind: Mind, default: Mind) -> dict[str, Any]:
+    plain = {name: getattr(mind, name) for name in ("slug", "workspace", "remote", "temperament", "paused", "role")}
+    return plain | {"timezone": mind.zone.key, "default": mind == default, "created_at": mind.created_at.isoformat()}
+
+
+@router.get("/minds", response=answers(Minds))
+def list_minds(request: HttpRequest, page: Query[Page]) -> Any:
+    default, minds = Directory().default, Mind.objects.listed().order_by("pk")
+    return {"total": minds.count(), "minds": [describe(mind, default) for mind in minds[page.window]]}
+
+
+@router.post("/minds", response=answers(MindOut, 201))
+def create_mind(request: HttpRequest, body: NewMind) -> Any:
+    mind = save_mind(Mind(**body.model_dump(exclude_none=True)))
+    return Status(201, describe(mind, Directory().default))
+
+
+@router.get("/minds/{slug}/senses", response=answers(dict[str, SenseState]))
+def read_senses(request: HttpRequest, slug: str, when: Query[When]) -> Any:
+    """All ten senses, now or at that time. Reading changes nothing."""
+    directory = Directory()
+    return read_all(look(directory.named(slug), when.at, directory.config.disabled))
+
+
+@router.post("/simulate", response=answers(Rows))
+def simulate(request: HttpRequest, body: SimulationIn) -> Any:
+    """Run the model over these events. Nothing is stored."""
+    rows = int(round(body.minutes / body.step, 9)) + 1
+    most = {"days": limits.SIMULATION_DAYS, "rows": limits.SIMULATION_ROWS, "events": limits.SIMULATION_EVENTS}
+    if body.minutes > most["days"] * 1440 or rows > most["rows"] or len(body.events) > most["events"]:
+        message = _("A simulation is limited to %(days)s days, %(rows)s rows and %(events)s events.")
+        raise TooLarge(message % {name: f"{number:,}" for name, number in most.items()})
+    validate_time_zone(zone := body.timezone or settings.TIME_ZONE)
+    begins = (body.begins or timezone.now()).timestamp()
+    stimuli = [
+        Stimulus(
+            at := begins + event.minute * 60, event.kind, level=event.level or 0, since=at if event.level else None
+        )
+        for event in body.events
+    ]
+    start = body.start.model_dump(exclude_none=True) if body.start else {}
+    temperament = temperament_named(body.temperament or "default")
+    simulation = Simulation(temperament, ZoneInfo(zone), begins, stimuli, start, body.idle_minutes)
+    minutes = [row * (int(body.step) if body.step.is_integer() else body.step) for row in range(rows)]
+    sights = simulation.sights(minutes)
+    return {
+        "rows": [{"minute": minute, "senses": read_all(sight)} for minute, sight in zip(minutes, sights, strict=True)]
+    }

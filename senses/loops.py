@@ -1,0 +1,62 @@
+"""Open loops: things left unfinished. Each change is also a stimulus, so the past shows the loops that it had."""
+
+import secrets
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from dsh_web.core.background import wake
+from dsh_web.core.errors import Conflict, NotFound
+from dsh_web.core.text import clip, one_line
+from senses.engine.state import Kind
+from senses.log import locked, new_stimulus, record
+from senses.models import Mind, OpenLoop
+
+
+def add_loop(mind: Mind, title: str, note: str = "") -> OpenLoop:
+    """A title that is already open changes nothing."""
+    with locked(mind):
+        if existing := mind.loops.filter(title=one_line(title), resolved_at=None).first():
+            return existing
+        loop = OpenLoop(mind=mind, key=f"u-{secrets.token_hex(4)}", title=one_line(title), note=note.strip())
+        loop.clean_fields(exclude=["created_at", "resolved_at"])
+        loop.created_at = _log(loop, Kind.LOOP_OPENED)
+        loop.save()
+    return loop
+
+
+def resolve_loop(mind: Mind, name: str) -> OpenLoop:
+    """`name` is an open loop's id or title."""
+    with locked(mind):
+        loops = mind.loops.filter(resolved_at=None).order_by("created_at")
+        title = one_line(name)
+        loop = (
+            loops.filter(key=title).first()
+            or loops.filter(title=title).first()
+            or loops.filter(title__iexact=title).first()
+        )
+        if loop is None:
+            listed = "; ".join(f"{loop.key} “{clip(loop.title, 80)}”" for loop in loops[:20]) or _("none")
+            message = _("No open loop is called “%(name)s”. The open ones: %(loops)s.")
+            raise NotFound(message % {"name": clip(title, 80), "loops": listed})
+        loop.resolved_at = _log(loop, Kind.LOOP_RESOLVED)
+        loop.save()
+    return loop
+
+
+def reopen_loop(mind: Mind, key: str) -> None:
+    """It keeps its age."""
+    with locked(mind):
+        if loop := mind.loops.filter(key=key, resolved_at__isnull=False).first():
+            if mind.loops.filter(title=loop.title, resolved_at=None).exists():
+                raise Conflict(_("A loop with this title is already open."))
+            _log(loop, Kind.LOOP_REOPENED)
+            loop.resolved_at = None
+            loop.save()
+
+
+def _log(loop: OpenLoop, kind: Kind) -> datetime:
+    stimulus = new_stimulus(kind, detail=loop.key, since=loop.created_at)
+    record(loop.mind, [stimulus])
+    wake("senses.tasks.settle_mind", loop.mind_id)
+    return stimulus.at

@@ -1,0 +1,58 @@
+"""Making and changing minds."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from senses import replay
+from senses.engine.state import Kind
+from senses.log import locked, new_stimulus, record
+from senses.models import CustomTemperament, Mind, Room, SeenFolder, temperament_named
+
+SETTABLE = ["slug", "workspace", "remote", "paused", "fallback", "temperament", "timezone"]
+
+
+@transaction.atomic
+def save_mind(mind: Mind) -> Mind:
+    mind.full_clean()
+    if mind.pk:
+        with locked(mind) as before:
+            if before.workspace != mind.workspace or (before.paused and not mind.paused):
+                Room.objects.filter(mind=mind).delete()
+            mind.save(update_fields=SETTABLE)
+    else:
+        mind.save()
+    log_temperament(mind)
+    SeenFolder.objects.filter(path=mind.workspace).delete()
+    return mind
+
+
+def log_temperament(mind: Mind) -> None:
+    """Log its constants if they have changed. The past keeps those that it was lived with."""
+    temperament = temperament_named(mind.temperament)
+    if mind.role == Mind.Role.LIFE:
+        temperament = temperament.without_room()
+    last = replay.counted(mind).filter(kind=Kind.TEMPERAMENT).order_by("-pk").first()
+    if last is None or replay.logged_temperament(last.detail) != temperament:
+        at = None if last else min(mind.created_at, timezone.now())
+        record(mind, [new_stimulus(Kind.TEMPERAMENT, at=at, detail=temperament.model_dump_json())])
+
+
+@transaction.atomic
+def save_temperament(custom: CustomTemperament) -> None:
+    custom.full_clean()
+    names = [custom.name, *CustomTemperament.objects.filter(pk=custom.pk).values_list("name", flat=True)]
+    custom.save()
+    _move_minds(names, custom.name)
+
+
+@transaction.atomic
+def delete_temperament(custom: CustomTemperament) -> None:
+    custom.delete()
+    _move_minds([custom.name], "default")
+
+
+def _move_minds(names: list[str], name: str) -> None:
+    for mind in Mind.objects.filter(temperament__in=names):
+        mind.temperament = name
+        mind.save(update_fields=["temperament"])
+        log_temperament(mind)

@@ -1,0 +1,261 @@
+import os
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.timezone import now
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from dsh_web.core.errors import explain
+from dsh_web.core.models import Singleton
+from dsh_web.core.text import storable
+from senses import cues, paths
+from senses.engine.state import Kind
+from senses.engine.temperament import DEFAULT, PRESETS, Temperament
+from senses.validators import validate_senses, validate_time_zone
+
+DEFAULT_SLUG = "default"
+
+
+class CustomTemperament(models.Model):
+    name = models.SlugField(_("name"), unique=True, allow_unicode=True)
+    constants = models.JSONField(_("constants"), default=dict, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("temperament")
+        verbose_name_plural = _("temperaments")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.name in PRESETS:
+            raise ValidationError({"name": _("That is the name of a preset. Choose another.")})
+        try:
+            self.constants = DEFAULT.changed(self.constants).model_dump(mode="json")
+        except ValueError as error:
+            raise ValidationError(explain(error.errors())) from None  # type: ignore[attr-defined]
+
+
+def temperament_names() -> list[str]:
+    return [*PRESETS, *CustomTemperament.objects.values_list("name", flat=True)]
+
+
+def temperament_named(name: str) -> Temperament:
+    if name in PRESETS:
+        return PRESETS[name]
+    if custom := CustomTemperament.objects.filter(name=name).first():
+        return DEFAULT.changed(custom.constants)
+    message = gettext("There is no such temperament. Choose from: %(names)s.")
+    raise ValidationError({"temperament": message % {"names": ", ".join(temperament_names())}})
+
+
+class MindQuerySet(models.QuerySet["Mind"]):
+    def listed(self) -> "MindQuerySet":
+        """A fallback workspace counts only for as long as it is the default."""
+        return self.filter(models.Q(fallback=False) | models.Q(default_in__isnull=False))
+
+    def watched(self) -> "MindQuerySet":
+        return self.listed().filter(paused=False, workspace__isnull=False)
+
+
+class Mind(models.Model):
+    """One inner life. Save it with `senses.minds.save_mind`, which logs its temperament."""
+
+    class Role(models.TextChoices):
+        AGENT = "agent", _("agent")
+        LIFE = "life", _("digital life")
+        EXAMPLE = "example", _("example")
+
+    slug = models.SlugField(_("name"), max_length=80, unique=True)
+    role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.AGENT, editable=False)
+    workspace = models.CharField(_("workspace"), max_length=800, unique=True, null=True, blank=True)
+    remote = models.BooleanField(
+        _("remote"), default=False, help_text=_("On another machine: never scanned or written to.")
+    )
+    paused = models.BooleanField(_("paused"), default=False, help_text=_("No scans, files or events."))
+    fallback = models.BooleanField(default=False, editable=False)
+    temperament = models.CharField(_("temperament"), max_length=50, default="default")
+    timezone = models.CharField(
+        _("time zone"),
+        max_length=64,
+        blank=True,
+        validators=[validate_time_zone],
+        help_text=_("Leave it empty for this machine's zone."),
+    )
+    created_at = models.DateTimeField(_("created"), default=now, editable=False)
+    #: Numbers the stimuli that are stamped on arrival, so that those of one instant keep their order.
+    arrivals = models.BigIntegerField(default=0, editable=False)
+    #: The log has stimuli that no checkpoint covers.
+    unsettled = models.BooleanField(default=True, editable=False)
+    shown_body = models.CharField(max_length=100, blank=True, editable=False)
+    shown_face = models.CharField(max_length=100, blank=True, editable=False)
+
+    objects = MindQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("mind")
+        verbose_name_plural = _("minds")
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone or settings.TIME_ZONE)
+
+    @property
+    def has_local_room(self) -> bool:
+        """Whether its workspace is ours to scan and write into."""
+        return bool(self.workspace and not self.remote and not (self.fallback and paths.is_off_limits(self.workspace)))
+
+    def clean(self) -> None:
+        if self.slug == DEFAULT_SLUG:
+            taken = ValidationError(_("“default” always names the default workspace's mind."), "unique")
+            raise ValidationError({"slug": taken})
+        temperament_named(self.temperament)
+        self.workspace = self._clean_workspace(self.workspace) if self.workspace else None
+
+    def _clean_workspace(self, path: str) -> str:
+        if storable(path) != path:
+            problem = gettext("The folder's name is not valid UTF-8.")
+        elif self.remote and paths.pure(path).is_absolute():
+            return str(paths.pure(path))
+        elif self.remote or not os.path.isabs(os.path.expanduser(path)):
+            problem = gettext("Give the folder's full path.")
+        elif os.path.isdir(paths.real(path)) or Mind.objects.filter(pk=self.pk, workspace=path, remote=False).exists():
+            return paths.real(path)
+        else:
+            problem = gettext("There is no folder at %(path)s.") % {"path": path}
+        raise ValidationError({"workspace": problem})
+
+
+class Room(models.Model):
+    """What the last scan of a mind's workspace saw, and what stands in the way there."""
+
+    mind = models.OneToOneField(Mind, models.CASCADE, primary_key=True, verbose_name=_("mind"))
+    scanned_at = models.DateTimeField(_("scanned"), null=True)
+    file_count = models.PositiveIntegerField(_("files"), default=0)
+    truncated = models.BooleanField(_("truncated"), default=False)
+    recent_changes = models.JSONField(default=list)
+    #: When each change of the last half hour happened.
+    change_times = models.JSONField(default=list)
+    scan_problem = models.TextField(_("scan problem"), blank=True)
+    write_problem = models.TextField(_("write problem"), blank=True)
+
+    class Meta:
+        verbose_name = _("room")
+        verbose_name_plural = _("rooms")
+
+    def __str__(self) -> str:
+        return str(self.mind)
+
+
+class Stimulus(models.Model):
+    """One line of a mind's log. Write these through `senses.log`, which keeps the checkpoints true."""
+
+    mind = models.ForeignKey(Mind, models.CASCADE, related_name="stimuli", db_index=False, verbose_name=_("mind"))
+    event_id = models.CharField(_("event ID"), max_length=255)
+    kind = models.CharField(_("kind"), max_length=20, choices=[(kind.value, kind.value) for kind in Kind])
+    at = models.DateTimeField(_("time"))
+    arrival = models.BigIntegerField(default=0)
+    #: A message's cue, a loop's id, or a temperament's constants. Never a person's words.
+    detail = models.TextField(_("detail"), blank=True)
+    level = models.FloatField(_("level"), default=0)
+    count = models.PositiveIntegerField(_("changes"), default=0)
+    since = models.DateTimeField(null=True, blank=True)
+    retracted = models.BooleanField(_("retracted"), default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mind", "event_id"], name="one_stimulus_per_event")]
+        indexes = [
+            models.Index(fields=["mind", "at"], name="stimulus_by_time"),
+            models.Index(fields=["mind", "kind", "at"], name="stimulus_by_kind"),
+        ]
+        verbose_name = _("stimulus")
+        verbose_name_plural = _("stimuli")
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.at:%Y-%m-%d %H:%M:%S}"
+
+    @property
+    def retractable(self) -> bool:
+        return self.kind not in (Kind.TEMPERAMENT, Kind.LOOP_OPENED, Kind.LOOP_RESOLVED, Kind.LOOP_REOPENED)
+
+
+class Checkpoint(models.Model):
+    """A cache: the state after every stimulus up to and including `at`."""
+
+    mind = models.ForeignKey(Mind, models.CASCADE, related_name="checkpoints", db_index=False, verbose_name=_("mind"))
+    at = models.DateTimeField(_("time"))
+    #: The entry in force. Unconstrained, so that deleting a long log needs no look-up for each row.
+    temperament = models.ForeignKey(Stimulus, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False)
+    state = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mind", "at"], name="one_checkpoint_at_a_time")]
+        verbose_name = _("checkpoint")
+        verbose_name_plural = _("checkpoints")
+
+    def __str__(self) -> str:
+        return f"{self.at:%Y-%m-%d %H:%M:%S}"
+
+
+class OpenLoop(models.Model):
+    mind = models.ForeignKey(Mind, models.CASCADE, related_name="loops", verbose_name=_("mind"))
+    key = models.CharField("ID", max_length=100, editable=False)
+    title = models.CharField(_("title"), max_length=500)
+    note = models.TextField(_("note"), max_length=5000, blank=True)
+    created_at = models.DateTimeField(_("created"), editable=False)
+    resolved_at = models.DateTimeField(_("resolved"), null=True, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mind", "key"], name="one_loop_per_key")]
+        verbose_name = _("open loop")
+        verbose_name_plural = _("open loops")
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class SeenFolder(models.Model):
+    """A folder that events came from while it was not watched."""
+
+    path = models.CharField(_("folder"), max_length=800, unique=True)
+    seen_at = models.DateTimeField(_("last seen"))
+
+    class Meta:
+        verbose_name = _("unwatched folder")
+        verbose_name_plural = _("unwatched folders")
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class SenseSettings(Singleton):
+    saved_mind = models.ForeignKey(
+        Mind,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        limit_choices_to={"role": Mind.Role.AGENT, "fallback": False},
+        verbose_name=_("default workspace"),
+    )
+    #: What the order of workspace settings last came to.
+    default_mind = models.ForeignKey(Mind, models.SET_NULL, null=True, editable=False, related_name="default_in")
+    disabled = models.JSONField(_("disabled senses"), default=list, blank=True, validators=[validate_senses])
+    mood_in_note = models.BooleanField(_("Tell the agent its mood on each turn"), default=True)
+    praise = models.TextField(_("praise phrases"), max_length=10_000, blank=True, default=cues.default_praise)
+    rebuke = models.TextField(_("rebuke phrases"), max_length=10_000, blank=True, default=cues.default_rebuke)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("sense settings")
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.default_mind_id = self.saved_mind_id or self.default_mind_id
+        super().save(*args, **kwargs)

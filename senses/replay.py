@@ -1,0 +1,65 @@
+"""Reading a mind's state from its log, starting at the last checkpoint."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import lru_cache
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import QuerySet
+
+from senses.engine import state as engine
+from senses.engine.playback import play
+from senses.engine.state import Kind, State
+from senses.engine.temperament import DEFAULT, Temperament
+from senses.models import Checkpoint, Mind, Stimulus
+
+
+@lru_cache(maxsize=64)
+def logged_temperament(detail: str) -> Temperament:
+    return DEFAULT.changed(json.loads(detail))
+
+
+def counted(mind: Mind) -> QuerySet[Stimulus]:
+    return Stimulus.objects.filter(mind_id=mind.pk, retracted=False)
+
+
+def in_order(stimuli: QuerySet[Stimulus]) -> Iterator[engine.Stimulus]:
+    """Ties are broken here and not in SQL, where PostgreSQL's collation would give another order than SQLite's."""
+    rows = stimuli.order_by("at").values_list("at", "arrival", "event_id", "kind", "detail", "level", "since", "pk")
+    for _at, tied in groupby(rows.iterator(chunk_size=2000), itemgetter(0)):
+        for at, _arrival, _event_id, kind, detail, level, since, pk in sorted(tied):
+            temperament = logged_temperament(detail) if kind == Kind.TEMPERAMENT else None
+            # Activity that was sent as an event names no file time: it is itself the change.
+            changed = since.timestamp() if since else at.timestamp() if level else None
+            yield engine.Stimulus(at.timestamp(), kind, detail, level, changed, temperament, pk)
+
+
+def checkpoints(mind: Mind) -> "QuerySet[Checkpoint, tuple[datetime, dict[str, Any], int, str]]":
+    return Checkpoint.objects.filter(mind_id=mind.pk).values_list("at", "state", "temperament", "temperament__detail")
+
+
+def resume(mind: Mind, start: datetime, end: datetime) -> tuple[State, int, Iterator[engine.Stimulus]]:
+    """The latest known state at or before `start`, its temperament's entry, and the stimuli from there to `end`."""
+    stimuli = counted(mind).filter(at__lte=end)
+    for at, data, entry, constants in checkpoints(mind).filter(at__lte=start).order_by("-at")[:1]:
+        return State.load(logged_temperament(constants), data), entry, in_order(stimuli.filter(at__gt=at))
+    first = counted(mind).filter(kind=Kind.TEMPERAMENT).earliest("at", "arrival")
+    pending = in_order(stimuli)
+    earliest = [stimulus for stimulus in [next(pending, None)] if stimulus]
+    began = min([mind.created_at.timestamp(), *(stimulus.at for stimulus in earliest)])
+    return State.begin(logged_temperament(first.detail), began), first.pk, chain(earliest, pending)
+
+
+def states_at(mind: Mind, times: list[datetime]) -> Iterable[State]:
+    state, _entry, stimuli = resume(mind, times[0], times[-1])
+    for at, found in zip(times, play(state, stimuli, [at.timestamp() for at in times]), strict=True):
+        found.at = at.timestamp()  # before it began, a mind is as it starts
+        yield found
+
+
+def state_at(mind: Mind, at: datetime) -> State:
+    [state] = states_at(mind, [at])
+    return state

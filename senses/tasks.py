@@ -1,0 +1,51 @@
+"""The two ticks. One mind's trouble never stops the others."""
+
+import logging
+from collections.abc import Callable, Iterable
+
+from celery import shared_task
+
+from dsh_web.core.background import mark_alive, stopping
+from dsh_web.core.errors import NotFound
+from dsh_web.core.language import saved_language
+from senses import pulse, settling
+from senses.mirror import mirror
+from senses.models import Mind
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task
+def sample_pulse() -> None:
+    mark_alive("pulse")
+    _for_each(_rooms(), pulse.sample, mirror)
+
+
+@shared_task
+def settle() -> None:
+    mark_alive("settle")
+    _for_each(Mind.objects.filter(unsettled=True), settling.settle_mind)
+    _for_each(_rooms(), mirror)
+
+
+@shared_task
+def settle_mind(mind_id: int) -> None:
+    _for_each(Mind.objects.filter(pk=mind_id), settling.settle_mind)
+    _for_each(_rooms(pk=mind_id), mirror)
+
+
+def _rooms(**which: int) -> list[Mind]:
+    return [mind for mind in Mind.objects.watched().filter(**which) if mind.has_local_room]
+
+
+def _for_each(minds: Iterable[Mind], *steps: Callable[[Mind], None]) -> None:
+    with saved_language():
+        for mind in minds:
+            try:
+                for step in steps:
+                    if not stopping.is_set():
+                        step(mind)
+            except NotFound:  # removed meanwhile
+                continue
+            except Exception:
+                logger.exception("The tick failed for the mind %s", mind)

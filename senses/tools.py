@@ -1,0 +1,86 @@
+"""The sense tools."""
+
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from dsh_web.core.errors import Disabled, Problem
+from dsh_web.core.tools import Arguments, Caller, Tool, register
+from senses.catalogue import Sense
+from senses.gist import gist
+from senses.loops import add_loop, resolve_loop
+from senses.models import SenseSettings
+from senses.readings import read, rounded
+from senses.sight import PARTS, look
+from senses.workspaces import Directory
+
+DESCRIPTIONS = {
+    Sense.WORKSPACE_PULSE: "How busy the workspace is and which files just changed. Use to see what happened while you were away.",
+    Sense.TIME_SENSE: "The user's local time, and minutes since anyone was here. Use when the hour or a gap matters.",
+    Sense.AFFECT_CORE: "Your mood. Use when asked how you feel.",
+    Sense.NEED_TENSION: "Your needs for connection, stimulation and resolution. Use when asked what you want.",
+    Sense.EXPRESSION_BIAS: "The tone and initiative that your state suggests. Use when unsure how to pitch a reply.",
+    Sense.SILENCE_GATE: "Whether to speak unprompted now. Use before volunteering something. Always answer a question.",
+    Sense.RESIDUE_TRACE: "What still lingers from earlier events. Use to explain a mood.",
+    Sense.UNRESOLVED_WEIGHT: "Your open loops. Use to list them, add one that you leave unfinished, or resolve one.",
+    Sense.BODY: "Your posture and movement. Use for a stage direction, and only if `visible`.",
+    Sense.FACE: "Your facial expression. Use for a stage direction, and only if `visible`.",
+}
+
+
+class LoopArguments(Arguments):
+    add: str | None = Field(None, max_length=500, description="Title of a loop to open")
+    note: str | None = Field(None, max_length=5000, description="Detail for the added loop")
+    resolve: str | None = Field(None, max_length=500, description="Id or title of a loop to close")
+
+
+def is_enabled(sense: str) -> bool:
+    return sense not in SenseSettings.load().disabled
+
+
+def read_sense(sense: str, arguments: Arguments, caller: Caller) -> dict[str, Any]:
+    directory = Directory()
+    if sense in directory.config.disabled:
+        raise Disabled(_("The sense %(sense)s is switched off.") % {"sense": sense})
+    mind = directory.reader(caller.mind, caller.cwd)
+    if isinstance(arguments, LoopArguments):
+        if arguments.note and not arguments.add:
+            raise Problem(_("`note` belongs to a new loop: give `add` as well."))
+        with transaction.atomic() if arguments.add or arguments.resolve else nullcontext():
+            if arguments.resolve:
+                resolve_loop(mind, arguments.resolve)
+            if arguments.add:
+                add_loop(mind, arguments.add, arguments.note or "")
+    sight = look(mind)
+    state: dict[str, Any] = rounded(read(sight, sense))
+    if sense in PARTS:
+        sight.mark_shown(sense)
+    return state
+
+
+def read_gist(arguments: Arguments, caller: Caller) -> dict[str, Any]:
+    directory = Directory()
+    sight = look(directory.reader(caller.mind, caller.cwd), disabled=directory.config.disabled)
+    sight.mark_shown(*(part for part in PARTS if part not in sight.disabled))
+    return gist(sight)
+
+
+for _sense, _description in DESCRIPTIONS.items():
+    _loops = _sense == Sense.UNRESOLVED_WEIGHT
+    register(
+        Tool(
+            f"sense_{_sense.value}",
+            _description,
+            LoopArguments if _loops else Arguments,
+            partial(read_sense, _sense.value),
+            read_only=not _loops,
+            enabled=partial(is_enabled, _sense.value),
+        )
+    )
+register(
+    Tool("sense_all", "The gist of all your senses. Use this first, rather than several others.", Arguments, read_gist)
+)
