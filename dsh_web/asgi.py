@@ -39,4 +39,4 @@ async def lifespan(_: Starlette) -> AsyncIterator[None]:
         await run_in_threadpool(embedded.stop)
 
 
-application = Starlette(routes=[Mount("", site)], middleware=[Middleware(BodyLimit)], lifespan=lifespan)  # type: ignore[arg-type]
+application = Starlette(routes=[Mount("", site)], middleware=[Middleware(BodyLimit)], lifespan=lifespan)

@@ -10,7 +10,7 @@ BEATS = {
 #: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
 QUEUES = {"ticks": 3, "models": 32}
 
-app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://", fixups=[])
+app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
     imports=["senses.tasks"],
     task_default_queue="ticks",

@@ -58,7 +58,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     # Last, and sync only: Django then runs the whole chain in one thread, not with a hop for each.
-    "dsh_web.core.middleware.refuse_nul",
+    "dsh_web.core.middleware.plain_refusals",
 ]
 
 TEMPLATES = [

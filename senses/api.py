@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from dsh_web.core import limits
 from dsh_web.core.api import Page, Time, answers
 from dsh_web.core.errors import TooLarge
-from senses.engine.state import Kind, Stimulus
+from senses.engine.state import Stimulus
 from senses.engine.temperament import Signed, Unit
 from senses.minds import save_mind
 from senses.models import Mind, temperament_named
@@ -26,7 +26,8 @@ from senses.workspaces import Directory
 router = Router(tags=["senses"])
 
 EventKind = Literal[
-    "message", "praise", "rebuke", "tool_ok", "tool_failed", "turn_done", "turn_stopped", "turn_failed", "activity", "reasoning",
+    "message", "praise", "rebuke", "tool_ok", "tool_failed",
+    "turn_done", "turn_stopped", "turn_failed", "activity", "reasoning",
 ]  # fmt: skip
 Minute = Annotated[float, Field(ge=0, le=10**9)]
 
@@ -39,7 +40,7 @@ class Happening(BaseModel):
 
     @model_validator(mode="after")
     def _activity_has_a_level(self) -> "Happening":
-        if self.kind == Kind.ACTIVITY and self.level is None:
+        if self.kind == "activity" and self.level is None:
             raise ValueError("an activity event needs a level from 0 to 1")
         return self
 
@@ -105,7 +106,7 @@ class SimulationIn(BaseModel):
     start: Start | None = None
     idle_minutes: Annotated[float, Field(ge=0, le=10**7)] | None = None
     minutes: Minute
-    step: float = Field(30, ge=0.001, le=10**9)
+    step: float = Field(30.0, ge=0.001, le=10**9)
     events: list[SimulatedEvent] = []
 
 

@@ -10,18 +10,20 @@ import unicodedata
 from functools import lru_cache
 
 PRAISE = """\
-^thanks|^thank you|^thx|^many thanks|^thanks for *|^thank you for *|^great|^nice|^good|^👍|^🎉|perfect|excellent|awesome
-brilliant|amazing|well done|nicely done|good job|great job|nice job|good work|great work|nice work|excellent work
-awesome work|nice one|good catch|nice catch|love it|i love it|looks great|that fixed it|that worked|that works
-that did it|it works now|works perfectly|you nailed it|you rock|you're the best|exactly what i wanted|exactly what i needed
+^thanks|^thank you|^thx|^many thanks|^thanks for *|^thank you for *|^great|^nice|^good|^👍|^🎉|perfect|excellent
+awesome|brilliant|amazing|well done|nicely done|good job|great job|nice job|good work|great work|nice work
+excellent work|awesome work|nice one|good catch|nice catch|love it|i love it|looks great|that fixed it|that worked
+that works|that did it|it works now|works perfectly|you nailed it|you rock|you're the best|exactly what i wanted
+exactly what i needed
 ^谢谢|^多谢|^感谢|^谢了|^辛苦了|^不错|^很好|^好极了|太棒了|真棒|很棒|你真棒|太好了|完美|厉害|太厉害了|真厉害|漂亮|干得漂亮
 干得好|干得不错|做得好|做得很好|做得不错|非常好|太强了|太感谢了"""
 
 REBUKE = """\
 ^wrong|wrong again|that's wrong|that is wrong|this is wrong|you're wrong|you are wrong|you got it wrong|still wrong
-that's not right|that's incorrect|not what i asked*|that's not what i *|this is not what i *|i told you *|i already told you*
-i didn't ask *|you broke *|you ignored *|you didn't listen*|you're not listening*|you messed *|you're useless|stop doing that
-bad job|^👎|^不对|^错了|又错了|还是不对|还是错的|你错了|你搞错了|你又搞错了|你弄错了|你理解错了|完全不对|你根本没*|你怎么又*|你又把*
+that's not right|that's incorrect|not what i asked*|that's not what i *|this is not what i *|i told you *
+i already told you*|i didn't ask *|you broke *|you ignored *|you didn't listen*|you're not listening*|you messed *
+you're useless|stop doing that|bad job|^👎|^不对|^错了|又错了|还是不对|还是错的|你错了|你搞错了|你又搞错了|你弄错了
+你理解错了|完全不对|你根本没*|你怎么又*|你又把*
 我不是说了*|我都说了*|说了多少*|谁让你*|不是我要的|这不是我要的|别瞎改|别乱改|胡说八道|太差了"""
 
 #: Only the opening is read: what follows is usually a task, or something pasted.

@@ -62,7 +62,7 @@ def affect_core(sight: Sight) -> Reading:
     state = sight.moment.state
     values = {name: state.values[name] for name in AFFECT}
     baseline = {name: getattr(state.temperament.values, name).base for name in AFFECT}
-    distance = math.dist(values.values(), baseline.values())  # type: ignore[arg-type]
+    distance = math.dist(values.values(), baseline.values())
     return Reading(values | {"label": sight.moment.words["label"]}, baseline, distance)
 
 

@@ -83,7 +83,7 @@ def _walk(root: Path) -> Iterator[Path]:
             yield next(walker)  # type: ignore[misc]
         except StopIteration:
             return
-        except (OSError, ValueError):  # an unreadable folder; the walker goes on with the next
+        except (OSError, ValueError):  # an unreadable folder, or a name that is not UTF-8; the walker goes on
             continue
     raise InterruptedError
 

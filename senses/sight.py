@@ -44,7 +44,7 @@ class Sight:
         return " ".join(self.moment.words[name] for name in PARTS[part])
 
     def changed(self, part: str) -> bool:
-        return self.pose(part) != getattr(self.mind, f"shown_{part}")
+        return self.pose(part) != str(getattr(self.mind, f"shown_{part}"))
 
     def mark_shown(self, *parts: str) -> None:
         """Remember what the agent has been told of its body and face: all that a read ever stores."""

@@ -19,7 +19,7 @@ from senses.sight import PARTS, look
 from senses.workspaces import Directory
 
 DESCRIPTIONS = {
-    Sense.WORKSPACE_PULSE: "How busy the workspace is and which files just changed. Use to see what happened while you were away.",
+    Sense.WORKSPACE_PULSE: "How busy the workspace is, and which files changed. Use to catch up after time away.",
     Sense.TIME_SENSE: "The user's local time, and minutes since anyone was here. Use when the hour or a gap matters.",
     Sense.AFFECT_CORE: "Your mood. Use when asked how you feel.",
     Sense.NEED_TENSION: "Your needs for connection, stimulation and resolution. Use when asked what you want.",

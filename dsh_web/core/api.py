@@ -29,13 +29,13 @@ from dsh_web.core.tokens import authorize
 logger = logging.getLogger(__name__)
 
 EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
-LATEST = datetime(3000, 1, 1, tzinfo=UTC)
+LATEST = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 def _plausible(at: datetime) -> datetime:
-    if not EARLIEST <= at <= LATEST:
-        raise ValueError("the time must lie between 1970 and 3000")
-    return at.astimezone(UTC)
+    if at < EARLIEST:
+        raise ValueError("the time must lie after 1970")
+    return min(at, LATEST).astimezone(UTC)
 
 
 def _restore_plus(value: Any) -> Any:

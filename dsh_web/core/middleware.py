@@ -22,13 +22,17 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
-def refuse_nul(get_response: Handler) -> Handler:
-    """PostgreSQL raises on a NUL in any lookup, so none gets as far as a view."""
+def plain_refusals(get_response: Handler) -> Handler:
+    """PostgreSQL raises on a NUL in any lookup, so none gets as far as a view. The API's 405 is JSON too."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return JsonResponse(Problem("The address contains a NUL character.").body(), status=400)
-        return get_response(request)
+        response = get_response(request)
+        if response.status_code == 405 and request.path_info.startswith("/api/"):
+            error = {"code": "method_not_allowed", "message": f"This route takes {response['Allow']}."}
+            return JsonResponse({"error": error}, status=405, headers={"Allow": response["Allow"]})
+        return response
 
     return middleware
 

@@ -2,10 +2,11 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from celery import Celery
-from celery.beat import EmbeddedService, Scheduler
+from celery.beat import Scheduler, Service
 
 from dsh_web.core.background import stopping
 
@@ -24,9 +25,9 @@ class SteadyScheduler(Scheduler):
         now = time.monotonic()
         for name, entry in self.schedule.items():
             if self.due.get(name, now) <= now:
-                self.due[name] = now + entry.schedule.seconds
+                self.due[name] = now + self.app.conf.beat_schedule[name]["schedule"]
                 self.apply_entry(entry, producer=self.producer)
-        return min(self.max_interval, *(due - now for due in self.due.values()))
+        return min(1.0, min(self.due.values()) - now)  # a stop is noticed only between two sleeps
 
 
 def start_worker(app: Celery, queue: str, threads: int) -> Any:
@@ -56,11 +57,12 @@ class Embedded:
     def start(self) -> None:
         self.app.loader.import_default_modules()
         self.workers = [start_worker(self.app, queue, threads) for queue, threads in self.queues.items()]
-        self.beat = EmbeddedService(self.app, thread=True, scheduler_cls=SteadyScheduler)
-        self.beat.start()
+        self.beat = Service(self.app, scheduler_cls=SteadyScheduler)
+        threading.Thread(target=self.beat.start, name="beat", daemon=True).start()
 
     def stop(self) -> None:
         stopping.set()
         self.beat.stop()
-        for worker in self.workers:
-            worker.stop()
+        with ThreadPoolExecutor() as pool:  # each takes up to two seconds to notice
+            for worker in self.workers:
+                pool.submit(worker.stop)

@@ -13,7 +13,6 @@ from dsh_web.core.api import Time
 from dsh_web.core.errors import NotFound, TooLarge
 from senses.api import Happening
 from senses.cues import find_cue
-from senses.engine.state import Kind
 from senses.log import record
 from senses.models import Mind, SenseSettings, Stimulus
 from senses.workspaces import Directory, note_unwatched
@@ -75,8 +74,8 @@ def take_in(events: Sequence[Event]) -> Tally:
 
 def as_stimulus(event: Event, config: SenseSettings) -> Stimulus:
     stimulus = Stimulus(event_id=event.id, kind=event.kind, at=event.at)  # type: ignore[misc]
-    if event.kind == Kind.MESSAGE and event.text:
+    if event.kind == "message" and event.text:
         stimulus.detail = find_cue(event.text, config.praise, config.rebuke)
-    elif event.kind == Kind.ACTIVITY:
+    elif event.kind == "activity":
         stimulus.level = event.level or 0
     return stimulus

@@ -1,0 +1,113 @@
+import os
+import shutil
+from datetime import UTC, datetime
+
+import hypothesis
+import pytest
+from django.conf import settings as django_settings
+from django.core.management import call_command
+from django.utils import translation
+
+from dsh_web.core import tokens
+from dsh_web.core.llm import client as model_client
+from senses.workspaces import choose_default
+from tests.support.api import Api
+from tests.support.app import App
+from tests.support.model import Model
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, settings, monkeypatch):
+    """Each test has a home folder of its own, which is also where it starts."""
+    folder = tmp_path / "home"
+    settings.DSH_HOME = folder / ".dsh"
+    settings.DATA_DIR = settings.DSH_HOME / "dsh-web"
+    settings.DATA_DIR.mkdir(parents=True)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("DSH_HOME", str(settings.DSH_HOME))
+    monkeypatch.delenv("DJANGO_SETTINGS_MODULE", raising=False)
+    monkeypatch.chdir(folder)
+    yield folder
+    translation.deactivate()
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def clock(time_machine):
+    """Stands at noon until it is shifted. Ask for it before `mind`."""
+    time_machine.move_to(datetime(2026, 11, 10, 12, tzinfo=UTC), tick=False)
+    return time_machine
+
+
+@pytest.fixture
+def mind(db, workspace):
+    return choose_default([str(workspace)])
+
+
+@pytest.fixture
+def api(mind):
+    return Api(tokens.create_token("tests"))
+
+
+@pytest.fixture
+def user(client, mind):
+    """A browser that is signed in."""
+    client.force_login(tokens.owner())
+    return client
+
+
+@pytest.fixture
+def command(db, capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        call_command(*map(str, arguments))
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted model, set as the environment's endpoint. Ask for it before `app`."""
+    with Model() as scripted:
+        for name, value in scripted.env.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(model_client, "BACKOFF_SECONDS", (0, 0))
+        yield scripted
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    first = App(tmp_path_factory.mktemp("migrated"))
+    first.env["HOME"] = str(first.folder)
+    token = first.run("token", "create", "tests").stdout.strip()
+    assert first.home != django_settings.DSH_HOME
+    return first.data, token
+
+
+@pytest.fixture
+def app(tmp_path, migrated):
+    """The real program, not yet started."""
+    made = App(tmp_path / "app")
+    shutil.copytree(migrated[0], made.data)
+    os.chmod(made.data, 0o700)
+    made.token = migrated[1]
+    yield made
+    made.close()

@@ -1,0 +1,75 @@
+"""The real DeepSeek Harness, with the bridge that `connect` installs."""
+
+import signal
+
+import pytest
+
+from tests.support import eventually, need
+from tests.support.harness import MessagesModel, real_harness
+
+REASONING = "The tests keep failing and I want to know why. " + "I will look at the time and then run them again. " * 4
+
+
+@pytest.fixture
+def agent(model, app):
+    app.run("connect", "dsh")
+    with MessagesModel() as scripted:
+        yield scripted
+
+
+def test_a_turn_uses_senses_commands_and_a_life(model, app, agent):
+    need("bwrap")
+    app.start()
+    app.post("/lives", id="mentor", name="创业导师", category="business", persona="You are a mentor.")
+    model.default = lambda body: (
+        "Watch the cash." if body["messages"][0]["content"] == "You are a mentor." else "（无）"
+    )
+    agent.script = [
+        [("thinking", REASONING), ("sense_time_sense", {})],
+        [("bash", {"command": f"exit {code}", "description": "Run the tests"}) for code in (1, 2, 3, 4)],
+        [("consult_digital_life", {"id": "mentor", "question": "What now?"})],
+        [("text", "They fail.")],
+    ]
+    with real_harness(app, agent) as harness:
+        assert harness.run("Run the tests, then ask @mentor", session_id="one").final_response == "They fail."
+        for told in ("day_phase", "[exit code: 4]", "Watch the cash.", "not an order", "mentioned: mentor"):
+            assert told in agent.seen
+        eventually(lambda: app.reading("residue_trace")["active_events"] >= 4)
+        assert app.reading("need_tension")["dialogue_turns"] == 1
+        assert app.reading("affect_core")["valence"] < -0.05
+        assert app.get("/voice")["entries"][0]["raw"] == "The tests keep failing and I want to know why."
+
+        app.stop()
+        agent.script = [[("sense_all", {})], [("text", "Still here.")]]
+        assert harness.run("And now?", session_id="one").final_response == "Still here."
+        assert "not reachable" in agent.seen
+
+
+def test_the_tools_appear_once_the_app_is_up(app, agent):
+    with real_harness(app, agent) as harness:
+        assert harness.run("Hello").final_response == "Done."
+        assert "sense_all" not in agent.tools
+        app.start()
+        eventually(lambda: harness.run("Again") and "sense_all" in agent.tools)
+
+
+def test_an_app_that_hangs_does_not_stall_the_turn(app, agent):
+    app.start()
+    with real_harness(app, agent) as harness:
+        harness.run("Hello")
+        app.server.popen.send_signal(signal.SIGSTOP)
+        assert harness.run("Anyone there?").final_response == "Done."
+
+
+def test_a_name_that_an_old_plugin_holds_is_skipped(app, agent):
+    (app.home / "old.mjs").write_text(
+        "export const inject = ['tools']\n"
+        "export const apply = (ctx) => void ctx.tools.register({name: 'sense_body', description: 'old',"
+        " parameters: {type: 'object', properties: {}}, output: {schema: {}, render: () => []}, execute: () => ({})})"
+    )
+    app.start()
+    with real_harness(app, agent, {"insert": [{"id": "old", "name": str(app.home / "old.mjs")}]}) as harness:
+        harness.run("Hello")
+    described = {tool["name"]: tool["description"] for tool in agent.requests[-1]["tools"]}
+    assert described["sense_body"] == "old"
+    assert "sense_face" in described

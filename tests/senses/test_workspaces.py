@@ -1,0 +1,62 @@
+import pytest
+
+from senses import tasks
+from senses.models import Mind
+from senses.warnings import fallback_warning
+from senses.workspaces import choose_default, unwatched_folders
+
+
+def test_the_order_of_workspace_settings(db, tmp_path, monkeypatch):
+    here, variable, flag = folders = [tmp_path / name for name in ("here", "variable", "flag")]
+    for folder in folders:
+        folder.mkdir()
+    monkeypatch.chdir(here)
+    assert str(here) in fallback_warning(choose_default())
+    monkeypatch.setenv("SENSORIUM_WORKSPACE", str(variable))
+    assert choose_default().workspace == str(variable)
+    assert choose_default([str(flag)]).workspace == choose_default().workspace == str(flag)
+    assert {mind.slug for mind in Mind.objects.watched()} == {"variable", "flag"}
+
+
+def test_the_fallback_leaves_the_home_folder_alone(db, home):
+    assert "not scanned" in fallback_warning(choose_default())
+    tasks.sample_pulse()
+    assert not (home / ".dsh" / "sensory").exists()
+
+
+@pytest.mark.parametrize(
+    ("cwd", "slug"),
+    [("/app", "app"), ("/app/x/", "app"), ("/app/lib/y", "lib"), ("/app/lib/..", "app"), (r"c:\Work\z", "win")],
+)
+def test_an_event_belongs_to_the_deepest_workspace(api, cwd, slug):
+    for name, path in {"app": "/app", "lib": "/app/lib", "win": r"C:\work"}.items():
+        api.post("/minds", slug=name, workspace=path, remote=True)
+    api.send("praise", cwd=cwd)
+    assert Mind.objects.get(stimuli__kind="praise").slug == slug
+
+
+def test_an_event_from_elsewhere_counts_once_its_folder_is_watched(api):
+    api.post("/minds", slug="app", workspace="/app", remote=True)
+    assert api.send("praise", id="x", cwd="/app2")["ignored"] == 1
+    assert api.send("reasoning", text="word " * 50, cwd="/app2")["accepted"] == 1
+    assert unwatched_folders() == ["/app2"]
+    api.post("/minds", slug="app2", workspace="/app2", remote=True)
+    assert api.send("praise", id="x", cwd="/app2")["accepted"] == 1
+    assert unwatched_folders() == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "said"),
+    [
+        ({"workspace": "/no/such/folder"}, 400, "no folder"),
+        ({"workspace": "relative"}, 400, "full path"),
+        ({"timezone": "Mars/Olympus"}, 400, "time zone"),
+        ({"temperament": "odd"}, 400, "classic"),
+        ({"slug": "default"}, 409, "default"),
+        ({"slug": "project"}, 409, "exists"),
+        ({"slug": "../x"}, 400, "slug"),
+    ],
+)
+def test_a_bad_mind_is_refused(api, fields, status, said):
+    assert said in api.refusal("/minds", status, **{"slug": "new"} | fields)
+    assert api.get("/minds")["total"] == 1
