@@ -6,13 +6,15 @@ from django.conf import settings
 BEATS = {
     "senses.tasks.sample_pulse": settings.PULSE_SECONDS,
     "senses.tasks.settle": settings.SETTLE_SECONDS,
+    "voice.tasks.sweep": settings.SWEEP_SECONDS,
 }
 #: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
 QUEUES = {"ticks": 3, "models": 32}
 
 app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
-    imports=["senses.tasks"],
+    imports=sorted({name.rpartition(".")[0] for name in BEATS}),
+    task_routes={"voice.tasks.sweep": {"queue": "models"}},
     task_default_queue="ticks",
     task_ignore_result=True,
     task_publish_retry=False,

@@ -57,6 +57,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "dsh_web.core.middleware.ShowProblemsMiddleware",
     # Last, and sync only: Django then runs the whole chain in one thread, not with a hop for each.
     "dsh_web.core.middleware.plain_refusals",
 ]
@@ -70,6 +71,7 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
+                "dsh_web.core.templatetags.pages",
                 "template_partials.templatetags.partials",
             ],
             "context_processors": [

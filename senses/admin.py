@@ -1,37 +1,20 @@
-from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from dsh_web.core.admin import ReadOnlyAdmin, SingletonAdmin
-from dsh_web.core.errors import Problem
+from dsh_web.core.admin import LogAdmin, OwnerAdmin, ReadOnlyAdmin, SingletonAdmin, apply_to_each
 from senses import loops, minds
 from senses.catalogue import Sense
 from senses.log import set_retracted
 from senses.models import Checkpoint, CustomTemperament, Mind, OpenLoop, Room, SeenFolder, SenseSettings, Stimulus
 
 
-def apply_to_each(request: HttpRequest, rows: QuerySet[Any], action: Callable[[Any], object]) -> None:
-    for row in rows:
-        try:
-            action(row)
-        except Problem as problem:
-            messages.error(request, f"{row}: {problem}")
-
-
-class LogAdmin(ReadOnlyAdmin):
-    """Rows that go only with their mind: deleting one alone would falsify its past."""
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-
 @admin.register(Mind)
-class MindAdmin(admin.ModelAdmin[Mind]):
+class MindAdmin(OwnerAdmin):
     list_display = ["slug", "role", "workspace", "temperament", "remote", "paused", "created_at"]
     list_filter = ["role", "remote", "paused", "temperament"]
     search_fields = ["slug", "workspace"]
@@ -39,10 +22,6 @@ class MindAdmin(admin.ModelAdmin[Mind]):
 
     def save_model(self, request: HttpRequest, obj: Mind, form: Any, change: bool) -> None:
         minds.save_mind(obj)
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Django would list every stimulus, and ask for the right to delete each."""
-        return [str(mind) for mind in objs], {}, set(), []
 
 
 @admin.register(Stimulus)

@@ -14,6 +14,9 @@ document.addEventListener('click', async ({ target }) => {
   const toggle = target.closest('[data-toggle]')
   if (toggle) toggle.ariaExpanded = String(toggle.ariaExpanded !== 'true')
 
+  const filler = target.closest('[data-fill]')
+  if (filler) Object.assign(document.getElementById(filler.dataset.fill), { value: filler.value }).focus()
+
   const button = target.closest('[data-copy]')
   if (button) {
     await copy(button.dataset.copy)
@@ -22,6 +25,8 @@ document.addEventListener('click', async ({ target }) => {
     setTimeout(() => (button.textContent = button.dataset.label), 1500)
   }
 })
+
+document.addEventListener('change', ({ target }) => target.matches('[data-submit]') && target.form.requestSubmit())
 
 document.addEventListener('submit', (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm
@@ -37,8 +42,26 @@ document.addEventListener('htmx:beforeRequest', (event) => {
   if (document.hidden || selecting || part.querySelector(':focus-visible, details[open]')) event.preventDefault()
 })
 
-document.addEventListener('htmx:afterRequest', ({ detail: { xhr } }) => {
-  const aborted = xhr.status === 0 && xhr.readyState === XMLHttpRequest.UNSENT
-  if (!aborted) document.getElementById('offline').hidden = xhr.status > 0 && xhr.status < 500
+// A refresh that brings nothing new leaves the page alone. CSRF tokens differ each time, so they do not count.
+const shown = new WeakMap()
+document.addEventListener('htmx:beforeSwap', ({ detail }) => {
+  if (!detail.target.matches('[data-calm]') || !detail.shouldSwap) return
+  const content = detail.serverResponse.replace(/name="csrfmiddlewaretoken" value="\w+"/g, '')
+  detail.shouldSwap = shown.get(detail.target) !== content
+  shown.set(detail.target, content)
 })
-document.addEventListener('htmx:sendError', () => (document.getElementById('offline').hidden = false))
+
+const trouble = document.getElementById('trouble')
+function complain(text) {
+  trouble.textContent = text ?? trouble.dataset.offline
+  trouble.hidden = false
+}
+document.addEventListener('htmx:sendError', () => complain())
+document.addEventListener('htmx:responseError', ({ detail: { xhr } }) => {
+  complain(xhr.getResponseHeader('Content-Type')?.startsWith('text/plain') ? xhr.responseText : undefined)
+})
+document.addEventListener('htmx:afterRequest', ({ detail }) => {
+  const wasOffline = trouble.textContent === trouble.dataset.offline
+  if (detail.successful && (wasOffline || detail.requestConfig.verb !== 'get')) trouble.hidden = true
+})
+trouble.addEventListener('click', () => (trouble.hidden = true))

@@ -3,14 +3,18 @@
 from datetime import date
 from typing import Any
 
-from django.db.models import Q
-from django.http import HttpRequest
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from dsh_web.core.api import Page, answers
+from dsh_web.core.api import Page, answers, full_scope, refuse
+from dsh_web.core.errors import Problem
 from senses.workspaces import Directory
-from voice.models import Entry
+from voice.diary import find_entries
+from voice.models import Entry, VoiceSettings
 
 router = Router(tags=["inner voice"])
 
@@ -34,16 +38,39 @@ class Entries(BaseModel):
     entries: list[EntryOut]
 
 
+def describe(entry: Entry) -> dict[str, Any]:
+    at = timezone.localtime(entry.at).isoformat()
+    return {"id": entry.pk, "at": at, "line": entry.line or None, "raw": entry.raw, "state": entry.state}
+
+
 @router.get("/voice", response=answers(Entries))
 def list_entries(request: HttpRequest, query: Query[EntryQuery]) -> Any:
     """Newest first."""
-    entries = Entry.objects.filter(Q(raw__icontains=query.q) | Q(line__icontains=query.q)).order_by("-at", "-pk")
+    entries = find_entries(query.q)
     if query.day:
         entries = entries.filter(day=query.day)
     if query.mind:
         entries = entries.filter(mind=Directory().named(query.mind))
-    listed = [
-        {"id": entry.pk, "at": entry.at.isoformat(), "line": entry.line or None, "raw": entry.raw, "state": entry.state}
-        for entry in entries[query.window]
+    return {"total": entries.count(), "entries": [describe(entry) for entry in entries[query.window]]}
+
+
+@login_not_required
+@require_safe
+def last_three_days(request: HttpRequest) -> HttpResponse:
+    """The plugin's own route. It takes a token or a signed-in browser."""
+    try:
+        if not request.user.is_authenticated:
+            full_scope(request)
+    except Problem as problem:
+        return refuse(request, problem)
+    days = [
+        {
+            "date": day,
+            "entries": [
+                {"time": entry.clock, "line": entry.line or None, "raw": entry.raw}
+                for entry in find_entries().filter(day=day)
+            ],
+        }
+        for day in Entry.objects.order_by("-day").values_list("day", flat=True).distinct()[:3]
     ]
-    return {"total": entries.count(), "entries": listed}
+    return JsonResponse({"label": VoiceSettings.load().label, "days": days}, json_dumps_params={"ensure_ascii": False})

@@ -1,12 +1,17 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
-from dsh_web.core.errors import Problem
+from dsh_web.core.errors import Problem, from_validation
+from dsh_web.core.pages import back
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -45,3 +50,18 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if refusal and "HX-Request" in request.headers:  # or the sign-in page would be swapped into a fragment
             return HttpResponseClientRedirect(reverse("sign-in"))
         return refusal
+
+
+class ShowProblemsMiddleware(MiddlewareMixin):
+    """A refusal goes back to the page that the user came from, as a message."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        problem = from_validation(error) if isinstance(error, ValidationError) else error
+        if not isinstance(problem, Problem):
+            return None
+        if "HX-Request" in request.headers:
+            return HttpResponse(str(problem), "text/plain; charset=utf-8", problem.status)
+        if request.method != "POST":
+            return render(request, "404.html", {"problem": problem}, status=problem.status)
+        messages.error(request, str(problem))
+        return back(request)

@@ -3,9 +3,12 @@ import os
 from typing import Any, Self
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from dsh_web.core.llm.profiles import profile_choices
 
 
 class Singleton(models.Model):
@@ -24,6 +27,11 @@ class Singleton(models.Model):
     @classmethod
     def load(cls) -> Self:
         return next(iter(cls._default_manager.all()), None) or cls._default_manager.get_or_create(pk=1)[0]
+
+    @classmethod
+    def locked(cls) -> Self:
+        """For the rest of the transaction."""
+        return cls._default_manager.select_for_update().get_or_create(pk=1)[0]
 
 
 def system_language() -> str:
@@ -89,3 +97,65 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Endpoint(models.Model):
+    """An OpenAI-compatible API."""
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    profile = models.CharField(_("kind"), max_length=20, choices=profile_choices, default="generic")
+    url = models.CharField(_("base URL"), max_length=500)
+    key = models.CharField(_("API key"), max_length=1000, blank=True)
+    model = models.CharField(_("model"), max_length=200, blank=True)
+    context_tokens = models.PositiveIntegerField(
+        _("context size"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1000), MaxValueValidator(10**8)],
+        help_text=_("In tokens. Long conversations are fitted to it. Leave it empty for a safe guess."),
+    )
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("endpoint")
+        verbose_name_plural = _("endpoints")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Purpose(models.TextChoices):
+    VOICE = "voice", _("Inner voice")
+    LIVES = "lives", _("Consultations")
+    CHAT = "chat", _("Chat")
+
+
+class ModelChoice(models.Model):
+    """Which model serves a purpose. What is left empty follows the default."""
+
+    purpose = models.CharField(_("purpose"), max_length=10, choices=Purpose, primary_key=True)
+    endpoint = models.ForeignKey(Endpoint, models.CASCADE, null=True, blank=True, verbose_name=_("endpoint"))
+    model = models.CharField(_("model"), max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = _("model choice")
+        verbose_name_plural = _("model choices")
+
+    def __str__(self) -> str:
+        return self.get_purpose_display()
+
+
+class DailyUsage(models.Model):
+    day = models.DateField(_("day"))
+    purpose = models.CharField(_("purpose"), max_length=10, choices=Purpose)
+    calls = models.PositiveIntegerField(_("calls"), default=0)
+    input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
+    output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["day", "purpose"], name="one_usage_a_day")]
+        ordering = ["-day", "purpose"]
+        verbose_name = verbose_name_plural = _("token usage")
+
+    def __str__(self) -> str:
+        return f"{self.day} {self.purpose}"

@@ -1,7 +1,13 @@
 """What the apps' views share."""
 
+from typing import Any
+
+from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
 
@@ -10,3 +16,28 @@ class Request(HttpRequest):
 
     user: User
     htmx: HtmxDetails
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def page_or_part(request: Request, template: str, part: str, context: dict[str, Any]) -> HttpResponse:
+    response = render(request, f"{template}#{part}" if request.htmx else template, context)
+    response["Vary"] = "HX-Request"  # or Back would show the bare fragment
+    return response
+
+
+def back(request: HttpRequest) -> HttpResponse:
+    """To the page that the form was on."""
+    url = request.headers.get("Referer", "")
+    return redirect(url if url_has_allowed_host_and_scheme(url, request.get_host()) and "/" in url else "home")
+
+
+def saved(request: HttpRequest, route: str, *args: object) -> HttpResponse:
+    messages.success(request, _("Saved."))
+    return redirect(route, *args)
+
+
+def download(name: str, content: str | bytes, kind: str = "text/markdown; charset=utf-8") -> HttpResponse:
+    return HttpResponse(content, kind, headers={"Content-Disposition": content_disposition_header(True, name) or ""})

@@ -3,7 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from dsh_web.core.views import account
+from dsh_web.core.views import account, endpoints
 
 urlpatterns = [
     path("sign-in/", account.sign_in, name="sign-in"),
@@ -11,4 +11,10 @@ urlpatterns = [
     path("sign-in/<str:secret>", account.sign_in_with_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("settings/password/", account.password, name="password"),
+    path("settings/models/", endpoints.overview, name="models"),
+    path("settings/models/new/", endpoints.edit, name="endpoint"),
+    path("settings/models/test/", endpoints.test, name="endpoint-test"),
+    path("settings/models/<int:pk>/", endpoints.edit, name="endpoint"),
+    path("settings/models/<int:pk>/test/", endpoints.test, name="endpoint-test"),
+    path("settings/models/<int:pk>/delete/", endpoints.delete, name="endpoint-delete"),
 ]

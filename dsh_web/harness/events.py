@@ -17,6 +17,7 @@ from senses.log import record
 from senses.models import Mind, SenseSettings, Stimulus
 from senses.workspaces import Directory, note_unwatched
 from voice.diary import Thought, draft_entries, keep_entries
+from voice.models import Source
 
 
 class Event(Happening):
@@ -46,7 +47,7 @@ def check_batch(events: object) -> None:
         raise TooLarge(_("A batch is limited to %(limit)s events.") % {"limit": f"{limits.BATCH_EVENTS:,}"})
 
 
-def take_in(events: Sequence[Event]) -> Tally:
+def take_in(events: Sequence[Event], source: str = Source.API, *, rewrite: bool = True) -> Tally:
     """All of them or, on an error, none."""
     directory = Directory()
     stimuli: dict[Mind, list[Stimulus]] = defaultdict(list)
@@ -62,7 +63,7 @@ def take_in(events: Sequence[Event]) -> Tally:
             stimuli[mind].append(as_stimulus(event, directory.config))
         if mind is None:
             unwatched.add(str(event.cwd))
-    entries = draft_entries(thoughts)
+    entries = draft_entries(thoughts, source, rewrite=rewrite)
     with transaction.atomic():
         # Always in the same order, or two batches could each wait for the other's lock.
         accepted = sum(record(mind, stimuli[mind]) for mind in sorted(stimuli, key=lambda mind: mind.pk))

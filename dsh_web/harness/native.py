@@ -32,7 +32,7 @@ def take_in_native(harness: str, batch: NativeBatch) -> tuple[Tally, list[Event]
         raise NotFound(_("There is no such harness. Choose from: %(names)s.") % {"names": ", ".join(READERS)})
     reader = READERS[harness](batch.header)
     events = list(reader.read(batch.events))
-    tally = take_in(events)
+    tally = take_in(events, harness)
     tally.ignored += reader.ignored
     with transaction.atomic():
         reader.remember_own_calls()

@@ -22,6 +22,11 @@ class Target:
     def profile(self) -> Profile:
         return PROFILES[self.profile_name]
 
+    @property
+    def brief(self) -> int:
+        """A length cap for a short answer. Where thinking cannot be switched off, it counts against the cap."""
+        return 256 if self.profile.thinking_off else 2048
+
 
 @dataclass(frozen=True)
 class Prompt:

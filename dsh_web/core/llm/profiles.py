@@ -60,3 +60,7 @@ def guess_profile(url: str) -> str:
         return "ollama"
     hosted = {urlsplit(profile.url).hostname: name for name, profile in PROFILES.items() if profile.needs_key}
     return hosted.get(address.hostname, "generic")
+
+
+def profile_choices() -> list[tuple[str, str]]:
+    return [(name, profile.title) for name, profile in PROFILES.items()]

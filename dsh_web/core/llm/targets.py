@@ -3,26 +3,79 @@
 import os
 from dataclasses import replace
 
+from django.db.models import F
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dsh_web.core.llm.parts import NoModel, Target
+from dsh_web.core.llm.parts import NoModel, Target, Usage
 from dsh_web.core.llm.profiles import PROFILES, guess_profile
+from dsh_web.core.models import DailyUsage, Endpoint, ModelChoice
+
+DEEPSEEK = PROFILES["deepseek"]
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _environment_key(url: str) -> str:
+    """Each key goes only to its own endpoint."""
+    own = _variable("DSH_WEB_MODEL_KEY") if url == _variable("DSH_WEB_MODEL_URL").rstrip("/") else ""
+    return own or (_variable("DEEPSEEK_API_KEY") if url.removesuffix("/v1") == DEEPSEEK.url else "")
 
 
 def from_environment() -> Target | None:
-    """Each key goes only to its own endpoint."""
-    model = os.environ.get("DSH_WEB_MODEL", "").strip()
-    if url := os.environ.get("DSH_WEB_MODEL_URL", "").strip().rstrip("/"):
-        profile = os.environ.get("DSH_WEB_MODEL_PROFILE") or guess_profile(url)
-        if profile not in PROFILES:
-            raise NoModel(_("DSH_WEB_MODEL_PROFILE must be one of %(names)s.") % {"names": ", ".join(PROFILES)})
-        return Target(url, model or PROFILES[profile].model, profile, os.environ.get("DSH_WEB_MODEL_KEY", "").strip())
-    if key := os.environ.get("DEEPSEEK_API_KEY", "").strip():
-        return Target(PROFILES["deepseek"].url, model or PROFILES["deepseek"].model, "deepseek", key)
-    return None
+    url = _variable("DSH_WEB_MODEL_URL").rstrip("/")
+    if not url and not _variable("DEEPSEEK_API_KEY"):
+        return None
+    profile = (_variable("DSH_WEB_MODEL_PROFILE") or guess_profile(url)) if url else "deepseek"
+    if profile not in PROFILES:
+        raise NoModel(_("DSH_WEB_MODEL_PROFILE must be one of %(names)s.") % {"names": ", ".join(PROFILES)})
+    url = url or DEEPSEEK.url
+    return Target(url, _variable("DSH_WEB_MODEL") or PROFILES[profile].model, profile, _environment_key(url))
+
+
+def from_endpoint(endpoint: Endpoint) -> Target:
+    key = endpoint.key or _environment_key(endpoint.url)
+    model = endpoint.model or PROFILES[endpoint.profile].model
+    return Target(endpoint.url, model, endpoint.profile, key, endpoint.context_tokens)
 
 
 def target_for(purpose: str, model: str = "") -> Target:
-    if target := from_environment():
-        return replace(target, model=model or target.model)
-    raise NoModel(_("No model is set. Add one under Settings → Models, or set DEEPSEEK_API_KEY."))
+    """The endpoint chosen for this purpose, else the environment's, else the first that was added."""
+    choice = ModelChoice.objects.select_related("endpoint").filter(purpose=purpose).first() or ModelChoice()
+    target = from_endpoint(choice.endpoint) if choice.endpoint else from_environment()
+    if target is None and (first := Endpoint.objects.first()):
+        target = from_endpoint(first)
+    if target is None:
+        raise NoModel(_("No model is set. Add one under Settings → Models, or set DEEPSEEK_API_KEY."))
+    return replace(target, model=model or choice.model or target.model)
+
+
+def target_or_none(purpose: str) -> Target | None:
+    try:
+        return target_for(purpose)
+    except NoModel:
+        return None
+
+
+def choose_model(purpose: str, model: str, key: str = "") -> None:
+    """A key is saved for the endpoint that serves this purpose now, or for DeepSeek's if none does."""
+    choice = ModelChoice.objects.filter(purpose=purpose).first() or ModelChoice(purpose)
+    if key:
+        target = target_or_none(purpose) or Target(DEEPSEEK.url, DEEPSEEK.model, "deepseek")
+        fresh = Endpoint(name=target.url[:100], url=target.url, profile=target.profile_name, model=target.model)
+        choice.endpoint = endpoint = choice.endpoint or Endpoint.objects.filter(url=target.url).first() or fresh
+        endpoint.key = key
+        endpoint.save()
+    choice.model = model
+    choice.save()
+
+
+def count_usage(purpose: str, usage: Usage) -> None:
+    row = DailyUsage.objects.get_or_create(day=timezone.localdate(), purpose=purpose)[0]
+    DailyUsage.objects.filter(pk=row.pk).update(
+        calls=F("calls") + 1,
+        input_tokens=F("input_tokens") + usage.input_tokens,
+        output_tokens=F("output_tokens") + usage.output_tokens,
+    )

@@ -1,8 +1,10 @@
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import dsh_web.core.llm.profiles
 import dsh_web.core.models
 
 
@@ -14,6 +16,43 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True, verbose_name="name")),
+                (
+                    "profile",
+                    models.CharField(
+                        choices=dsh_web.core.llm.profiles.profile_choices,
+                        default="generic",
+                        max_length=20,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("url", models.CharField(max_length=500, verbose_name="base URL")),
+                ("key", models.CharField(blank=True, max_length=1000, verbose_name="API key")),
+                ("model", models.CharField(blank=True, max_length=200, verbose_name="model")),
+                (
+                    "context_tokens",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="In tokens. Long conversations are fitted to it. Leave it empty for a safe guess.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1000),
+                            django.core.validators.MaxValueValidator(100000000),
+                        ],
+                        verbose_name="context size",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "endpoint",
+                "verbose_name_plural": "endpoints",
+                "ordering": ["pk"],
+            },
+        ),
         migrations.CreateModel(
             name="Heartbeat",
             fields=[
@@ -69,6 +108,60 @@ class Migration(migrations.Migration):
                 "verbose_name": "token",
                 "verbose_name_plural": "tokens",
                 "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="DailyUsage",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField(verbose_name="day")),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("voice", "Inner voice"), ("lives", "Consultations"), ("chat", "Chat")],
+                        max_length=10,
+                        verbose_name="purpose",
+                    ),
+                ),
+                ("calls", models.PositiveIntegerField(default=0, verbose_name="calls")),
+                ("input_tokens", models.PositiveBigIntegerField(default=0, verbose_name="input tokens")),
+                ("output_tokens", models.PositiveBigIntegerField(default=0, verbose_name="output tokens")),
+            ],
+            options={
+                "verbose_name": "token usage",
+                "verbose_name_plural": "token usage",
+                "ordering": ["-day", "purpose"],
+                "constraints": [models.UniqueConstraint(fields=("day", "purpose"), name="one_usage_a_day")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ModelChoice",
+            fields=[
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("voice", "Inner voice"), ("lives", "Consultations"), ("chat", "Chat")],
+                        max_length=10,
+                        primary_key=True,
+                        serialize=False,
+                        verbose_name="purpose",
+                    ),
+                ),
+                ("model", models.CharField(blank=True, max_length=200, verbose_name="model")),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="core.endpoint",
+                        verbose_name="endpoint",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "model choice",
+                "verbose_name_plural": "model choices",
             },
         ),
         migrations.CreateModel(

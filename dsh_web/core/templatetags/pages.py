@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import template
+from django.forms import BoundField
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -13,10 +14,24 @@ register.simple_tag(command_line)
 @register.simple_tag(takes_context=True)
 def nav_link(context: Any, route: str, label: str) -> str:
     url, path = reverse(route), context["request"].path
-    current = path == url if url == "/" else path.startswith(url)
+    return _link(url, label, current=path == url if url == "/" else path.startswith(url))
+
+
+@register.simple_tag(takes_context=True)
+def tab_link(context: Any, route: str, label: str, *args: object) -> str:
+    url = reverse(route, args=args)
+    return _link(url, label, current=context["request"].path == url)
+
+
+def _link(url: str, label: str, *, current: bool) -> str:
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)
 
 
 @register.inclusion_tag("core/copyable.html")
 def copyable(text: str) -> dict[str, str]:
     return {"text": text}
+
+
+@register.inclusion_tag("core/field.html")
+def field(bound: BoundField) -> dict[str, BoundField]:
+    return {"field": bound}

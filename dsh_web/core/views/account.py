@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
-from dsh_web.core.pages import Request
+from dsh_web.core.pages import Request, posted
 from dsh_web.core.tokens import redeem_link
 
 sign_in = LoginView.as_view(template_name="core/sign_in.html")
@@ -30,7 +30,7 @@ def sign_in_with_link(request: HttpRequest, secret: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def password(request: Request) -> HttpResponse:
     # The old password is not asked for: a sign-in link is how a forgotten one is replaced.
-    form = SetPasswordForm(request.user, request.POST if request.method == "POST" else None)
+    form = SetPasswordForm(request.user, posted(request))
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, _("The password is set."))

@@ -1,0 +1,75 @@
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dsh_web.core.llm.profiles import PROFILES
+from dsh_web.core.models import Endpoint, ModelChoice, Preferences
+
+
+class KeyField(forms.CharField):
+    """Never shown again."""
+
+    widget = forms.PasswordInput(attrs={"autocomplete": "new-password"})
+
+    def __init__(self) -> None:
+        super().__init__(label=_("API key"), max_length=1000, required=False)
+
+    def validate(self, value: str) -> None:
+        if not re.fullmatch("[!-~]*", value):
+            raise forms.ValidationError(_("A key has no spaces or special characters. Paste it again."))
+
+
+class EndpointForm(forms.ModelForm[Endpoint]):
+    key = KeyField()
+
+    class Meta:
+        model = Endpoint
+        fields = ["name", "profile", "url", "key", "model", "context_tokens"]
+        widgets = {"model": forms.TextInput(attrs={"list": "model-names"})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.key:
+            self.fields["key"].help_text = _("A key is saved. Leave this empty to keep it; a new URL drops it.")
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"].rstrip("/").removesuffix("/chat/completions")
+        try:
+            address = urlsplit(url)
+            usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        except ValueError:
+            usable = False
+        if not usable or re.search(r"[\s@?#]", url):
+            raise forms.ValidationError(_("Give a base URL, such as http://127.0.0.1:11434/v1, with no key in it."))
+        return url
+
+    def clean_key(self) -> str:
+        """A saved key stays only with the address that it was entered for."""
+        same = self.cleaned_data.get("url") == self.instance.url
+        return str(self.cleaned_data["key"] or (self.instance.key if same else ""))
+
+    @staticmethod
+    def preset(name: str) -> dict[str, str]:
+        name = name if name in PROFILES else "generic"
+        profile = PROFILES[name]
+        return {"name": profile.title, "profile": name, "url": profile.url, "model": profile.model}
+
+
+class ModelChoiceForm(forms.ModelForm[ModelChoice]):
+    endpoint = forms.ModelChoiceField(
+        Endpoint.objects.all(), label=_("Endpoint"), required=False, empty_label=_("The default")
+    )
+
+    class Meta:
+        model = ModelChoice
+        fields = ["endpoint", "model"]
+        widgets = {"model": forms.TextInput(attrs={"placeholder": _("The endpoint's own")})}
+
+
+class PreferencesForm(forms.ModelForm[Preferences]):
+    class Meta:
+        model = Preferences
+        fields = ["language"]

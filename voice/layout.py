@@ -1,0 +1,95 @@
+"""The plugin's layout of a day file, and merging our entries into a file that others write to as well."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dsh_web.core.text import one_line
+
+HEADING = re.compile(r"\ufeff?[-*] +(\d{1,2})[:：](\d\d)\s*")
+RAW = re.compile(r"(?:raw ?[:：]|原文[:：])\s*")
+LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+def render(clock: str, label: str, line: str, raw: str) -> str:
+    """Each text is put on one line, so none can forge another entry."""
+    middle = f"  {one_line(label)}：{one_line(line)}\n" if line else ""
+    return f"- {clock}\n{middle}  raw: {one_line(raw)}\n"
+
+
+def _plain(lines: Iterable[str]) -> tuple[str, ...]:
+    """An editor may have changed the line ends, or added a byte-order mark."""
+    return tuple(line.lstrip("\ufeff").rstrip() for line in lines)
+
+
+def _clock(text: str) -> str:
+    heading = HEADING.fullmatch(text.partition("\n")[0])
+    return f"{heading[1]:0>2}:{heading[2]}" if heading else ""
+
+
+def _segments(text: str, written: Iterable[tuple[int, str]]) -> Iterator[tuple[int | None, str]]:
+    """Each entry of ours with its id, and each other line with None."""
+    owners: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for key, block in written:
+        owners[_plain(LINE.findall(block))].append(key)
+    lines, lengths, found = LINE.findall(text), sorted({len(block) for block in owners}, reverse=True), set()
+    position = 0
+    while position < len(lines):
+        for length in lengths if HEADING.fullmatch(lines[position]) else ():
+            block_lines = lines[position : position + length]
+            if keys := [key for key in owners.get(_plain(block_lines), ()) if key not in found]:
+                found.add(keys[0])
+                yield keys[0], "".join(block_lines)
+                position += length
+                break
+        else:
+            yield None, lines[position]
+            position += 1
+
+
+def merge(text: str, written: Iterable[tuple[int, str]], wanted: dict[int, str]) -> str:
+    """`text` with the blocks that we once wrote replaced by those wanted now. All else stays, to the letter."""
+    segments = list(_segments(text, written))
+    present = {key for key, _text in segments}
+    new = deque(block for key, block in wanted.items() if key not in present)
+    parts: list[str] = []
+    for key, part in segments:
+        while new and _clock(new[0]) < _clock(part) and not part.startswith("\ufeff"):
+            parts.append(new.popleft())
+        parts.append(part if key is None else wanted.get(key, ""))
+    if new and parts and parts[-1][-1:] not in ("\n", ""):
+        parts.append("\n")
+    return "".join([*parts, *new])
+
+
+@dataclass(frozen=True)
+class Written:
+    """An entry as it stands in a file."""
+
+    clock: str
+    line: str
+    raw: str
+    block: str
+
+
+def parse(text: str) -> tuple[list[Written], list[int]]:
+    """The entries, in either of the plugin's layouts, and the numbers of the lines that belong to none."""
+    entries, strays = [], []
+    lines = LINE.findall(text)
+    position = 0
+    while position < len(lines):
+        end = position + 1
+        clock = _clock(lines[position])
+        while clock and end < len(lines) and lines[end][0] in " \t\u3000" and lines[end].strip():
+            end += 1
+        body = [line.strip() for line in lines[position + 1 : end]]
+        if body and clock <= "23:59" and clock[3:] < "60":
+            start = next((number for number, line in enumerate(body) if RAW.match(line)), len(body))
+            line = re.split("：|: ", " ".join(body[:start]), maxsplit=1)[-1]
+            raw = RAW.sub("", " ".join(body[start:]), count=1)
+            entries.append(Written(clock, one_line(line), one_line(raw), "".join(lines[position:end])))
+        elif lines[position].strip("\ufeff \t\r\n"):
+            strays.append(position + 1)
+        position = end
+    return entries, strays

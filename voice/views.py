@@ -1,0 +1,136 @@
+"""Settings → Inner voice."""
+
+import json
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from dsh_web.core.errors import Problem
+from dsh_web.core.language import saved_language
+from dsh_web.core.llm.targets import target_for, target_or_none
+from dsh_web.core.llm.transport import Patience
+from dsh_web.core.models import Purpose
+from dsh_web.core.pages import Request, back, download, page_or_part, posted, saved
+from senses.models import Mind
+from voice import day_files, layout, lines, rewriting
+from voice.api import describe
+from voice.diary import delete_entries, find_entries
+from voice.forms import DiaryFilter, VoiceSettingsForm
+from voice.models import DayFile, Entry, RewriteState, VoiceSettings
+from voice.moods import moods
+from voice.redaction import redact
+
+PAGE = 50
+
+
+def _filtered(request: Request) -> tuple[QuerySet[Entry], dict[str, Any]]:
+    """For any day, and the filters that could be read."""
+    form = DiaryFilter(request.GET)
+    form.is_valid()
+    chosen = form.cleaned_data
+    entries = find_entries(chosen.get("q", ""))
+    if chosen.get("mind"):
+        entries = entries.filter(mind=chosen["mind"])
+    return entries.exclude(state=Entry.State.SILENT) if chosen["hide_silent"] else entries, chosen
+
+
+@require_safe
+def diary(request: Request) -> HttpResponse:
+    entries, chosen = _filtered(request)
+    day, page = chosen.get("day"), chosen.get("page") or 1
+    found = list(
+        (entries.filter(day=day) if day else entries).prefetch_related("mind")[(page - 1) * PAGE : page * PAGE + 1]
+    )
+    mood, days = moods(found[:PAGE]), entries.values_list("day", flat=True)
+    config, state, target = VoiceSettings.load(), RewriteState.load(), target_or_none(Purpose.VOICE)
+    context = {
+        "chosen": chosen,
+        "days": [
+            (each, [(entry, mood.get(entry.pk)) for entry in within])
+            for each, within in groupby(found[:PAGE], lambda entry: entry.day)
+        ],
+        "newer": page - 1,
+        "older": page + 1 if len(found) > PAGE else 0,
+        "day_before": day and days.filter(day__lt=day).order_by("-day").first(),
+        "day_after": day and days.filter(day__gt=day).order_by("day").first(),
+        "minds": Mind.objects.listed().exclude(role=Mind.Role.LIFE),
+        "config": config,
+        "target": target,
+        "capped": state.is_capped(config),
+        "pause": rewriting.pause_reason(state, target),
+        "old_plugin_runs": state.old_plugin_runs,
+        "write_problem": DayFile.objects.filter(stale__gt="", problem__gt="").values_list("problem", flat=True).first(),
+    }
+    return page_or_part(request, "voice/diary.html", "entries", context)
+
+
+@require_safe
+def export(request: Request, kind: str) -> HttpResponse:
+    entries, chosen = _filtered(request)
+    entries = (entries.filter(day=chosen["day"]) if chosen.get("day") else entries).reverse()
+    if kind == "json":
+        listed = json.dumps([describe(entry) for entry in entries.iterator()], ensure_ascii=False, indent=2)
+        return download("inner-voice.json", listed, "application/json")
+    label = VoiceSettings.load().label
+    days = [
+        f"## {day}\n\n" + "".join(layout.render(entry.clock, label, entry.line, entry.raw) for entry in within)
+        for day, within in groupby(entries.iterator(), lambda entry: entry.day)
+    ]
+    return download("inner-voice.md", "\n".join(days))
+
+
+@require_POST
+def change(request: Request, **which: int | date) -> HttpResponse:
+    """Delete or rewrite one entry, or a day."""
+    entries = Entry.objects.filter(**which)
+    if "delete" in request.POST:
+        count = delete_entries(entries)
+        day_files.write_stale()
+        messages.success(request, ngettext("Deleted %d entry.", "Deleted %d entries.", count) % count)
+    elif count := rewriting.rewrite_again(entries):
+        messages.success(request, ngettext("Rewriting %d entry.", "Rewriting %d entries.", count) % count)
+    else:
+        messages.info(
+            request, _("Nothing here can be rewritten: it is done already, adopted, or its source is switched off.")
+        )
+    return back(request)
+
+
+@require_POST
+def resume(request: Request) -> HttpResponse:
+    rewriting.resume()
+    return back(request)
+
+
+@require_http_methods(["GET", "POST"])
+def configure(request: Request) -> HttpResponse:
+    form = VoiceSettingsForm(posted(request), instance=VoiceSettings.load())
+    if form.is_valid():
+        form.save()
+        return saved(request, "voice-settings")
+    return render(request, "voice/settings.html", {"form": form, "config": VoiceSettings.load(), "target": form.target})
+
+
+@require_POST
+def try_prompt(request: Request) -> HttpResponse:
+    """With the settings as they are typed. Nothing is saved."""
+    form = VoiceSettingsForm(request.POST, instance=VoiceSettings.load())
+    sample = redact(request.POST.get("sample", "")).strip()
+    context: dict[str, Any] = {"tried": True, "config": form.instance}
+    try:
+        if not form.is_valid() or not sample:
+            raise Problem(_("Correct the settings above, and write a sample."))
+        target = target_for(Purpose.VOICE, form.cleaned_data["model"])
+        with saved_language():
+            context["line"] = lines.ask_for_line(target, form.instance, sample, Patience(lines.DEADLINE_SECONDS))
+    except Problem as problem:
+        context["problem"] = problem
+    return render(request, "voice/settings.html#trial", context)
