@@ -12,6 +12,7 @@ usage: dsh-web COMMAND [--help]
   open      Print and open a new sign-in link
   status    Show the present reading and the health of each part
   connect   Wire a harness to this app
+  lives     List, import or export digital lives
   token     Create or revoke an API token
 
 `dsh-web help` lists Django's own commands too."""

@@ -10,6 +10,7 @@ admin.site.site_header = admin.site.site_title = "dsh-web"
 
 urlpatterns = [
     path("", include("dsh_web.harness.urls")),
+    path("", include("lives.urls")),
     path("", include("voice.urls")),
     path("", include("dsh_web.core.urls")),
     path("api/v1/", api.urls),

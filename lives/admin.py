@@ -1,14 +1,30 @@
-from django.contrib import admin
+from typing import Any
 
-from dsh_web.core.admin import ReadOnlyAdmin, SingletonAdmin
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from dsh_web.core.admin import OwnerAdmin, ReadOnlyAdmin, SingletonAdmin, apply_to_each
+from lives.forms import LifeForm, LifeSettingsForm
 from lives.models import Consultation, Life, LifeSettings
+from lives.records import delete_life
 
 
 @admin.register(Life)
-class LifeAdmin(ReadOnlyAdmin):
+class LifeAdmin(OwnerAdmin):
+    form = LifeForm
     list_display = ["id", "name", "category", "custom_category", "tag_text", "enabled"]
     list_filter = ["enabled", "category"]
     search_fields = ["id", "name", "description", "tag_text"]
+
+    def save_model(self, request: HttpRequest, obj: Life, form: Any, change: bool) -> None:
+        form.store()
+
+    def delete_model(self, request: HttpRequest, obj: Life) -> None:
+        delete_life(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Life]) -> None:
+        apply_to_each(request, queryset, delete_life)
 
 
 @admin.register(Consultation)
@@ -20,4 +36,5 @@ class ConsultationAdmin(ReadOnlyAdmin):
 
 @admin.register(LifeSettings)
 class LifeSettingsAdmin(SingletonAdmin):
-    list_display = ["__str__", "max_batch_size"]
+    form = LifeSettingsForm
+    list_display = ["__str__", "provider", "max_batch_size"]

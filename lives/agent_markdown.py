@@ -1,16 +1,41 @@
 """Agent Markdown: optional frontmatter, and a body that is the identity."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
+
+from dsh_web.core.documents import Unreadable, load_yaml
 
 FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(?P<head>.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-KEY = re.compile(r"^[\w-]+[ \t]*[:：]", re.MULTILINE)
+KEY = re.compile(r"^[ \t]{0,8}[\"']?[\w-]+[\"']?[ \t]*[:：]", re.MULTILINE)
+#: In frontmatter that is not YAML, only these start a new field: a description may run on over `user:` lines.
+KNOWN_KEY = re.compile(
+    r"^(id|name|description|model|tools|color|emoji|category|custom_category|tags)[ \t]*[:：]",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class AgentFile:
     frontmatter: str
     body: str
+
+    def fields(self) -> dict[str, Any]:
+        """They only fill in the form, so frontmatter that is not valid YAML is read line by line."""
+        with suppress(Unreadable):
+            if isinstance(parsed := load_yaml(self.frontmatter), dict):
+                return {str(key).lower(): value for key, value in parsed.items()}
+        _before, *pieces = KNOWN_KEY.split(self.frontmatter)
+        pairs = list(zip(pieces[::2], pieces[1::2], strict=True))
+        return {key.lower(): _value(text) for key, text in reversed(pairs)}
+
+
+def _value(text: str) -> Any:
+    if text.strip().startswith(tuple("\"'[|>-")):
+        with suppress(Unreadable):
+            return load_yaml(text)
+    return text.strip()
 
 
 def split(text: str) -> AgentFile:

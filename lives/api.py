@@ -28,6 +28,8 @@ class LifeChanges(BaseModel):
     agent: str | None = Field(None, description="Path of an Agent Markdown file on the host. It wins over `persona`")
     enabled: bool | None = None
     model: str | None = None
+    moody: bool | None = Field(None, description="Whether its mood colours its answers")
+    greeting: str | None = None
 
 
 class NewLife(LifeChanges):
@@ -47,6 +49,8 @@ class LifeOut(BaseModel):
     agent: str
     enabled: bool
     model: str
+    moody: bool
+    greeting: str
     error: str | None = Field(description="Why its identity cannot be read, if it cannot")
 
 
@@ -75,7 +79,7 @@ def apply(life: Life, changes: LifeChanges) -> Life:
         tags = fields.pop("tags") or []
         fields["tag_text"] = tags if isinstance(tags, str) else ", ".join(tags)
     for name, value in fields.items():
-        if name != "enabled" or value is not None:
+        if name not in ("enabled", "moody") or value is not None:
             setattr(life, name, "" if value is None else value)
     return save_life(life, changes.persona)
 

@@ -3,8 +3,9 @@
 import time
 import uuid
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from threading import Event
 
 from django.db import transaction
 from django.utils import translation
@@ -12,21 +13,25 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core import limits
 from dsh_web.core.errors import NotFound, Problem, TooLarge
-from dsh_web.core.llm.client import complete
-from dsh_web.core.llm.parts import ModelError, Prompt
-from dsh_web.core.llm.targets import target_for
+from dsh_web.core.language import saved_language
+from dsh_web.core.llm.parts import ModelError, Target, Usage
+from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Patience
+from dsh_web.core.models import Purpose
 from dsh_web.core.text import clip
 from lives.models import Consultation, Life, LifeSettings
+from lives.providers import dsh, spawn
 from lives.records import mind_of
 from lives.search import by_fit, in_category
-from senses.engine.state import Kind
-from senses.log import new_stimulus, record
+from senses.messages import hear
+from senses.models import SenseSettings
+from senses.note import give_note
 
 DEADLINE_SECONDS = 180
+PROVIDERS = {"spawn": spawn.ask, "dsh": dsh.ask}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     consultation: Consultation
     problem: Problem | None = None
@@ -39,46 +44,78 @@ def check_question(question: str) -> None:
         raise Problem(_("Write something first."))
 
 
-def consult(life: Life, question: str) -> Consultation:
-    [outcome] = consult_each([life], question)
+def mood_note(life: Life) -> str:
+    with saved_language():
+        return give_note(mind_of(life), SenseSettings.load()) if life.moody else ""
+
+
+def with_note(text: str, note: str) -> str:
+    """Last, so that all before it can be cached, and in the same message, as some models need strict turns."""
+    return f"{text}\n\n{note}" if note else text
+
+
+def consult(life: Life, question: str, give_up: Callable[[], bool] = lambda: False) -> Consultation:
+    [outcome] = consult_each([life], question, give_up)
     if outcome.problem:
         raise outcome.problem
     return outcome.consultation
 
 
 def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], bool] = lambda: False) -> list[Outcome]:
-    """In parallel. One failure loses no other answer."""
+    """In parallel. One failure loses no other answer. Only this thread uses the database or calls `give_up`."""
     check_question(question)
-    targets = {life.id: target_for("lives", life.model) for life in lives}
-    language, batch = translation.get_language(), uuid.uuid4() if len(lives) > 1 else None
+    provider = LifeSettings.load().provider
+    if provider == LifeSettings.Provider.DSH:
+        dsh.check_installed()
+    targets = {model: target_for(Purpose.LIVES, model) for model in {life.model for life in lives}}
+    language, batch, stop = translation.get_language(), uuid.uuid4() if len(lives) > 1 else None, Event()
+    outcomes = [Outcome(Consultation(life=life, batch=batch, question=question)) for life in lives]
 
-    def ask(life: Life) -> Outcome:
-        consultation, started = Consultation(life=life, batch=batch, question=question), time.monotonic()
-        with translation.override(language):
-            try:
-                messages = [{"role": "system", "content": life.read_identity()}, {"role": "user", "content": question}]
-                reply = complete(targets[life.id], Prompt(messages), Patience(DEADLINE_SECONDS, give_up))
-                if not reply.text.strip():
+    def ask(outcome: Outcome, target: Target, note: str) -> None:
+        asked, started = outcome.consultation, time.monotonic()
+        try:
+            with translation.override(language):
+                patience = Patience(DEADLINE_SECONDS, stop.is_set)
+                reply = PROVIDERS[provider](target, asked.life.read_identity(), with_note(question, note), patience)
+                asked.input_tokens, asked.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
+                asked.answer = reply.text.strip()
+                if not asked.answer:
                     raise ModelError(_("The model's answer was empty."))
-            except Problem as problem:
-                consultation.error = str(problem)
-                return Outcome(consultation, problem)
-        consultation.answer, consultation.seconds = reply.text.strip(), time.monotonic() - started
-        consultation.input_tokens, consultation.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
-        return Outcome(consultation)
+        except Problem as problem:
+            asked.error, outcome.problem = str(problem), problem
+        asked.seconds = time.monotonic() - started
 
-    with ThreadPoolExecutor(len(lives)) as pool:
-        outcomes = list(pool.map(ask, lives))
-    with transaction.atomic():
-        for outcome in outcomes:
-            outcome.consultation.save()
-            record(mind_of(outcome.consultation.life), [new_stimulus(Kind.MESSAGE)])
+    notes = [mood_note(life) for life in lives]
+    with ThreadPoolExecutor(min(len(lives), 32)) as pool:
+        try:
+            asking = [
+                pool.submit(ask, outcome, targets[life.model], note)
+                for outcome, life, note in zip(outcomes, lives, notes, strict=True)
+            ]
+            for life in lives:  # while the model thinks
+                hear(mind_of(life), question)
+            while wait(asking, 0.1).not_done and not give_up():
+                pass
+        finally:
+            stop.set()
+    for each in asking:
+        each.result()
+    _keep([outcome.consultation for outcome in outcomes])
     return outcomes
 
 
-def choose_panel(category: str, question: str) -> tuple[list[Life], int]:
+@transaction.atomic
+def _keep(consultations: list[Consultation]) -> None:
+    living = set(Life.objects.filter(pk__in=[each.life_id for each in consultations]).values_list("pk", flat=True))
+    Consultation.objects.bulk_create([each for each in consultations if each.life_id in living])
+    usage = Usage(sum(each.input_tokens for each in consultations), sum(each.output_tokens for each in consultations))
+    count_usage(Purpose.LIVES, usage, len(consultations))
+
+
+def choose_panel(category: str, question: str, without: str | None = None) -> tuple[list[Life], int]:
     """The enabled lives of a category that best fit the question, and how many others it has."""
-    enabled = Life.objects.filter(enabled=True)
+    check_question(question)
+    enabled = Life.objects.filter(enabled=True).exclude(pk=without or "")
     ranked = [life for life, _score in by_fit(in_category(enabled, category), question)]
     if not ranked:
         groups = sorted({life.group for life in enabled.only("category", "custom_category")})[:30]

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from dsh_web.core import limits
+from dsh_web.core.documents import Unreadable, decode
 from dsh_web.core.errors import Conflict
 from dsh_web.core.files import write_atomically
-from dsh_web.core.text import storable
 from lives import agent_markdown
 
 MARKDOWN = (".md", ".markdown")
@@ -64,9 +64,9 @@ def _read(path: Path) -> agent_markdown.AgentFile:
             raise IdentityError(_("%(path)s is not a regular Markdown (.md) file.") % {"path": path})
         if status.st_size > LARGEST_FILE:
             raise IdentityTooLarge
-        return agent_markdown.split(storable(path.read_text("utf-8-sig")))
+        return agent_markdown.split(decode(path.read_bytes()))
     except OSError as error:
         message = _("The identity file %(path)s cannot be read: %(why)s.")
         raise IdentityError(message % {"path": path, "why": error.strerror}) from None
-    except UnicodeError:
-        raise IdentityError(_("%(path)s is not UTF-8 text. Save it as UTF-8.") % {"path": path}) from None
+    except Unreadable as error:
+        raise IdentityError(f"{path}: {error}") from None

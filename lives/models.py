@@ -48,6 +48,12 @@ class Life(models.Model):
     agent = models.CharField(_("Agent file"), max_length=1000, blank=True)
     model = models.CharField(_("model"), max_length=200, blank=True)
     enabled = models.BooleanField(_("enabled"), default=True)
+    moody = models.BooleanField(_("Let its mood colour its answers"), default=False)
+    greeting = models.TextField(_("greeting"), max_length=10_000, blank=True)
+    #: One path a line.
+    folders = models.TextField(_("folders that it may read"), max_length=10_000, blank=True)
+    #: A digest of what it was imported from, so that importing that again changes nothing, even after an edit.
+    origin = models.CharField(max_length=64, blank=True, editable=False, db_index=True)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     #: This app wrote the managed file. One that it merely found is copied before a change, and never deleted.
     owns_file = models.BooleanField(default=False, editable=False)
@@ -72,6 +78,18 @@ class Life(models.Model):
         return self.custom_category if self.category == self.Category.CUSTOM and self.custom_category else self.category
 
     @property
+    def group_label(self) -> str:
+        return self.group if self.group != self.category else self.get_category_display()
+
+    @property
+    def identity_problem(self) -> str:
+        try:
+            self.read_identity()
+        except identity.IdentityError as error:
+            return str(error)
+        return ""
+
+    @property
     def identity_path(self) -> Path:
         return Path(os.path.expanduser(self.agent)) if self.agent else identity.managed_path(self.id)
 
@@ -86,6 +104,20 @@ class Life(models.Model):
 
 
 class LifeSettings(Singleton):
+    class Provider(models.TextChoices):
+        SPAWN = "spawn", _("spawn: a fresh call to the model that is set in this app")
+        DSH = "dsh", _("dsh: a real DeepSeek Harness subagent, with no tools")
+
+    provider = models.CharField(
+        _("Subagent provider"),
+        max_length=10,
+        choices=Provider,
+        default=Provider.SPAWN,
+        help_text=_(
+            "Who runs a consultation. Either way the life sees only its identity and the question. "
+            "dsh takes about two seconds and 300 MB more, and needs an endpoint that speaks Anthropic's Messages API."
+        ),
+    )
     max_batch_size = models.PositiveSmallIntegerField(
         _("Most lives asked in one category"), default=3, validators=[MinValueValidator(1), MaxValueValidator(32)]
     )
@@ -107,7 +139,7 @@ class Consultation(models.Model):
     output_tokens = models.PositiveIntegerField(_("output tokens"), default=0)
 
     class Meta:
-        ordering = ["-at", "pk"]
+        ordering = ["-at", "-pk"]
         verbose_name = _("consultation")
         verbose_name_plural = _("consultations")
 

@@ -2,19 +2,27 @@
 
 import shutil
 from contextlib import suppress
+from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from dsh_web.core.errors import Conflict
+from dsh_web.core.errors import Conflict, NotFound
+from dsh_web.core.text import clip
 from lives import identity
 from lives.identity import IdentityError, IdentityTooLarge
 from lives.models import Life
+from senses.engine.moment import Moment
+from senses.engine.state import State
+from senses.engine.temperament import DEFAULT
 from senses.minds import save_mind
 from senses.models import Mind
+from senses.sight import look
 from senses.workspaces import free_slug
+
+AT_EASE = DEFAULT.without_room()
 
 
 def tidy_persona(persona: str) -> str:
@@ -86,9 +94,27 @@ def delete_life(life: Life) -> None:
 def mind_of(life: Life) -> Mind:
     if life.mind is None:
         with transaction.atomic():
-            current = Life.objects.select_for_update().get(pk=life.pk)
+            current = Life.objects.select_for_update().filter(pk=life.pk).first()
+            if current is None:
+                raise NotFound(_("That digital life has been deleted."))
             life.mind = current.mind or save_mind(
                 Mind(slug=free_slug(f"life-{life.id}"), role=Mind.Role.LIFE, created_at=life.created_at)
             )
             life.save(update_fields=["mind"])
     return life.mind
+
+
+def moment_of(life: Life) -> Moment:
+    """Without making a mind for one that has never been asked anything."""
+    if life.mind:
+        return look(life.mind).moment
+    return Moment(State.begin(AT_EASE, life.created_at.timestamp()).later(timezone.now().timestamp()), Mind().zone)
+
+
+def duplicate_life(life: Life) -> Life:
+    ids = (f"{life.id[:56]}-{number}" for number in count(2))
+    copy = Life(id=next(each for each in ids if not Life.objects.filter(pk=each).exists()))
+    for name in ("description", "category", "custom_category", "tag_text", "agent", "model", "moody", "greeting"):
+        setattr(copy, name, getattr(life, name))
+    copy.name = clip(_("%(name)s (copy)") % {"name": life.name}, 100)
+    return save_life(copy, life.read_identity())

@@ -15,36 +15,7 @@ SEARCHED = ("id", "name", "tag_text", "description", "custom_category")
 #: A model that is spoken to in Chinese may name a category so.
 CATEGORY_NAMES = {"商业": "business", "科学": "science", "文化": "culture", "自定义": "custom"}
 WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
-COMMON = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "can",
-        "do",
-        "does",
-        "for",
-        "how",
-        "i",
-        "in",
-        "is",
-        "it",
-        "my",
-        "of",
-        "on",
-        "or",
-        "should",
-        "that",
-        "the",
-        "this",
-        "to",
-        "we",
-        "what",
-        "with",
-        "you",
-    ]
-)
+COMMON = re.compile("an?|and|are|can|do|does|for|how|i|in|is|it|my|of|on|or|should|that|the|this|to|we|what|with|you")
 
 
 def get_life(life_id: str) -> Life:
@@ -88,7 +59,7 @@ def terms(text: str) -> set[str]:
     for word in WORD.findall(text.casefold()):
         if "\u3400" <= word[0] <= "\u9fff":
             found |= {word[start : start + 2] for start in range(max(1, len(word) - 1))}
-        elif word not in COMMON:
+        elif not COMMON.fullmatch(word):
             found.add(word.removesuffix("s")[:6])
     return found
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
 from pydantic import Field
 
+from dsh_web.core.errors import Problem
 from dsh_web.core.text import clip
 from dsh_web.core.tools import Arguments, Caller, Tool, register
-from lives.consultation import check_question, choose_panel, consult, consult_each
+from lives.consultation import choose_panel, consult, consult_each
 from lives.models import Consultation, Life
 from lives.search import by_fit, get_enabled_life, in_category
 
@@ -57,13 +59,14 @@ def list_lives(arguments: Listing, caller: Caller) -> dict[str, Any]:
 
 
 def consult_one(arguments: OneQuestion, caller: Caller) -> dict[str, Any]:
-    return describe_answer(consult(get_enabled_life(arguments.id), arguments.question))
+    if arguments.id == caller.life:
+        raise Problem(_("That is you. Answer directly."))
+    return describe_answer(consult(get_enabled_life(arguments.id), arguments.question, caller.give_up))
 
 
 def consult_category(arguments: CategoryQuestion, caller: Caller) -> dict[str, Any]:
-    check_question(arguments.question)
-    panel, not_asked = choose_panel(arguments.category, arguments.question)
-    consultations = [outcome.consultation for outcome in consult_each(panel, arguments.question)]
+    panel, not_asked = choose_panel(arguments.category, arguments.question, caller.life)
+    consultations = [outcome.consultation for outcome in consult_each(panel, arguments.question, caller.give_up)]
     return {
         "category": arguments.category,
         "question": arguments.question,

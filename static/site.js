@@ -28,6 +28,14 @@ document.addEventListener('click', async ({ target }) => {
 
 document.addEventListener('change', ({ target }) => target.matches('[data-submit]') && target.form.requestSubmit())
 
+// The server hangs up on an oversized upload, which would look like a broken connection.
+document.addEventListener('change', ({ target }) => {
+  if (target.type !== 'file' || target.multiple) return
+  const { uploadLimit, tooLarge } = document.getElementById('main').dataset
+  target.setCustomValidity(target.files[0]?.size > uploadLimit ? tooLarge : '')
+  target.reportValidity()
+})
+
 document.addEventListener('submit', (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm
   if (question && !confirm(question)) event.preventDefault()

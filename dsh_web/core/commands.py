@@ -1,5 +1,6 @@
 """What our management commands share."""
 
+import argparse
 import os
 import shlex
 import shutil
@@ -19,6 +20,10 @@ from dsh_web.core.schema import bring_up_to_date
 from dsh_web.core.text import one_line
 
 
+def add_yes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", default=argparse.SUPPRESS, help="answer yes to any question")
+
+
 class Command(BaseCommand):
     """Works on a fresh data folder, speaks the saved language, and fails in one line."""
 
@@ -32,7 +37,7 @@ class Command(BaseCommand):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
-        parser.add_argument("--yes", action="store_true", help="answer yes to any question")
+        add_yes(parser)
         return parser
 
     def execute(self, *args: Any, **options: Any) -> str | None:

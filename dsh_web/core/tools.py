@@ -24,6 +24,10 @@ class Caller:
     cwd: str | None = None
     mind: str | None = None
     session: str | None = None
+    #: A tool that may take long asks this now and then.
+    give_up: Callable[[], bool] = lambda: False
+    #: The digital life that is calling, which cannot consult itself.
+    life: str | None = None
 
 
 @dataclass(frozen=True)

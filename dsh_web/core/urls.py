@@ -13,8 +13,8 @@ urlpatterns = [
     path("settings/password/", account.password, name="password"),
     path("settings/models/", endpoints.overview, name="models"),
     path("settings/models/new/", endpoints.edit, name="endpoint"),
-    path("settings/models/test/", endpoints.test, name="endpoint-test"),
+    path("settings/models/test/", endpoints.check, name="endpoint-test"),
     path("settings/models/<int:pk>/", endpoints.edit, name="endpoint"),
-    path("settings/models/<int:pk>/test/", endpoints.test, name="endpoint-test"),
+    path("settings/models/<int:pk>/test/", endpoints.check, name="endpoint-test"),
     path("settings/models/<int:pk>/delete/", endpoints.delete, name="endpoint-delete"),
 ]

@@ -17,6 +17,19 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
+                    "provider",
+                    models.CharField(
+                        choices=[
+                            ("spawn", "spawn: a fresh call to the model that is set in this app"),
+                            ("dsh", "dsh: a real DeepSeek Harness subagent, with no tools"),
+                        ],
+                        default="spawn",
+                        help_text="Who runs a consultation. Either way the life sees only its identity and the question. dsh takes about two seconds and 300 MB more, and needs an endpoint that speaks Anthropic's Messages API.",
+                        max_length=10,
+                        verbose_name="Subagent provider",
+                    ),
+                ),
+                (
                     "max_batch_size",
                     models.PositiveSmallIntegerField(
                         default=3,
@@ -73,6 +86,10 @@ class Migration(migrations.Migration):
                 ("agent", models.CharField(blank=True, max_length=1000, verbose_name="Agent file")),
                 ("model", models.CharField(blank=True, max_length=200, verbose_name="model")),
                 ("enabled", models.BooleanField(default=True, verbose_name="enabled")),
+                ("moody", models.BooleanField(default=False, verbose_name="Let its mood colour its answers")),
+                ("greeting", models.TextField(blank=True, max_length=10000, verbose_name="greeting")),
+                ("folders", models.TextField(blank=True, max_length=10000, verbose_name="folders that it may read")),
+                ("origin", models.CharField(blank=True, db_index=True, editable=False, max_length=64)),
                 (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
@@ -120,7 +137,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "consultation",
                 "verbose_name_plural": "consultations",
-                "ordering": ["-at", "pk"],
+                "ordering": ["-at", "-pk"],
             },
         ),
     ]

@@ -22,6 +22,9 @@ class Target:
     def profile(self) -> Profile:
         return PROFILES[self.profile_name]
 
+    def without_key(self, text: str) -> str:
+        return text.replace(self.key, "…") if self.key else text
+
     @property
     def brief(self) -> int:
         """A length cap for a short answer. Where thinking cannot be switched off, it counts against the cap."""

@@ -99,8 +99,7 @@ def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: P
             details = {"url": target.url, "why": str(error) or type(error).__name__}
             raise ModelError(_("The connection to %(url)s failed: %(why)s") % details, Cause.TRANSIENT) from None
         except ModelError as error:
-            if target.key:
-                error.args = (str(error).replace(target.key, "…"),)
+            error.args = (target.without_key(str(error)),)
             raise
         finally:
             if client:

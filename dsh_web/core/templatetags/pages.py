@@ -4,6 +4,7 @@ from django import template
 from django.forms import BoundField
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from dsh_web.core.commands import command_line
 
@@ -35,3 +36,10 @@ def copyable(text: str) -> dict[str, str]:
 @register.inclusion_tag("core/field.html")
 def field(bound: BoundField) -> dict[str, BoundField]:
     return {"field": bound}
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    from dsh_web.core.markdown import render  # slow to import, and most pages have none
+
+    return render(text)

@@ -2,8 +2,10 @@
 
 import time
 from datetime import timedelta
+from typing import Any
 
 from django.contrib import messages
+from django.forms import ModelForm
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -30,8 +32,9 @@ def overview(request: Request) -> HttpResponse:
         for purpose in Purpose.values
     ]
     language = PreferencesForm(posted(request), instance=Preferences.load())
-    if all(form.is_valid() for form in [*choices, language]):
-        for form in [*choices, language]:
+    everything: list[ModelForm[Any]] = [*choices, language]
+    if all(form.is_valid() for form in everything):
+        for form in everything:
             form.save()
         return saved(request, "models")
     try:
@@ -70,7 +73,7 @@ def delete(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
-def test(request: Request, pk: int | None = None) -> HttpResponse:
+def check(request: Request, pk: int | None = None) -> HttpResponse:
     target = targets.from_endpoint(get_object_or_404(Endpoint, pk=pk)) if pk else targets.from_environment()
     return render(request, "core/endpoint.html#diagnosis", _diagnose(target) if target else {})
 

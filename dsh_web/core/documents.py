@@ -1,0 +1,104 @@
+"""Reading the text, YAML and JSON files that users bring, within the stated limits."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from django.utils.translation import gettext as _
+
+from dsh_web.core import limits
+from dsh_web.core.errors import Problem, TooLarge
+from dsh_web.core.text import one_line, parse_json, storable
+
+#: What aliases may add to a document, in characters.
+MOST_REPEATED = 1_000_000
+PLAIN_TAGS = [f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null", "merge")]
+
+
+class Unreadable(Problem):
+    pass
+
+
+@dataclass(frozen=True)
+class Script:
+    """Stands for a tagged value, such as `!!js`. It is never evaluated."""
+
+
+class TextLoader(yaml.SafeLoader):
+    """Every scalar is text: `name: no` is a name. Whoever reads a value knows its type."""
+
+    yaml_implicit_resolvers = {
+        first: [(tag, pattern) for tag, pattern in resolvers if tag in PLAIN_TAGS]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+    yaml_constructors = {tag: make for tag, make in yaml.SafeLoader.yaml_constructors.items() if tag in PLAIN_TAGS} | {
+        None: lambda loader, node: Script(),
+        PLAIN_TAGS[0]: lambda loader, node: storable(str(loader.construct_scalar(node))),
+    }
+
+
+def decode(data: bytes) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise Unreadable(_("It is not UTF-8 text. Save it as UTF-8."))
+    return text
+
+
+def load_yaml(text: str) -> Any:
+    try:
+        _check_size(text)
+        return yaml.load(text, TextLoader)
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise Unreadable(_("It is not valid YAML: %(why)s") % {"why": _without_values(error)}) from None
+
+
+def load_json(data: bytes) -> Any:
+    try:
+        document = parse_json(decode(data))
+    except ValueError as error:
+        raise Unreadable(_("It is not valid JSON: %(why)s") % {"why": error}) from None
+    level, depth = [document], 0
+    while level := [node for node in level if isinstance(node, dict | list)]:
+        depth += 1
+        _check_depth(depth)
+        level = [child for node in level for child in (node.values() if isinstance(node, dict) else node)]
+    return document
+
+
+def _without_values(error: Exception) -> str:
+    """The parser would quote the line, and the line may hold a key."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return _("line %(line)d: %(why)s") % {"line": error.problem_mark.line + 1, "why": error.problem}
+    return one_line(str(error))
+
+
+def _check_depth(depth: int) -> None:
+    if depth > limits.NESTING:
+        raise TooLarge(_("It is nested more than %(limit)d levels deep.") % {"limit": limits.NESTING})
+
+
+def _check_size(text: str) -> None:
+    """From the parser's events, before anything is built."""
+    size = repeated = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, TextLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            sizes[event.anchor] = MOST_REPEATED + 1  # until it ends, an alias to it would be endless
+            _check_depth(len(opened))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            size += 1
+            sizes[anchor] = size - start
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = len(event.value) + 1
+            size += sizes[event.anchor]
+        elif isinstance(event, yaml.AliasEvent):
+            size += sizes.get(event.anchor, 0)
+            repeated += sizes.get(event.anchor, 0)
+            if repeated > MOST_REPEATED:
+                raise TooLarge(_("Its YAML aliases would blow it up to over a million characters."))

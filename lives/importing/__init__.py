@@ -1,0 +1,1 @@
+"""Bringing in personas that users already have."""

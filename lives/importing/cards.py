@@ -1,0 +1,78 @@
+"""Character cards V1, V2 and V3, as JSON or inside a PNG."""
+
+import base64
+import io
+import re
+import struct
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from dsh_web.core.documents import Unreadable, load_json
+from dsh_web.core.text import clip, one_line
+from lives.importing.drafts import Draft, NotAPersona, draft, text
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+MACRO = re.compile(r"(?P<char>\{\{char\}\}|<bot>|<char>)|(?P<user>\{\{user\}\}|<user>)|\{\{original\}\}", re.IGNORECASE)
+#: What makes up the identity, in order, and under which heading. The creator's notes are for people.
+PARTS = {
+    "system_prompt": "",
+    "description": "",
+    "personality": "Personality: ",
+    "scenario": "Scenario: ",
+    "mes_example": "Example dialogue:\n",
+    "post_history_instructions": "",
+}
+
+
+def from_json(data: bytes, stem: str) -> Draft:
+    card: Any = load_json(data)
+    card = card if isinstance(card, dict) else {}
+    if text(card.get("spec")).startswith("chara_card") and isinstance(card.get("data"), dict):
+        card = card["data"]
+    elif not card.keys() & {"personality", "scenario", "first_mes", "mes_example"}:
+        raise NotAPersona(_("It is not a character card."))
+    name = one_line(text(card.get("name"))) or stem
+    names = {"char": clip(text(card.get("nickname")) or name, 100), "user": "User", None: ""}
+
+    def filled(key: str) -> str:
+        return MACRO.sub(lambda macro: names[macro.lastgroup], text(card.get(key))).strip()
+
+    parts = [heading + filled(key) for key, heading in PARTS.items() if filled(key)]
+    fields = {
+        "name": name,
+        "description": clip(one_line(filled("description")), 200),
+        "tags": card.get("tags"),
+        "greeting": filled("first_mes"),
+    }
+    return draft(fields, "\n\n".join([f"You are {names['char']}.", *parts]) if parts else "", stem)
+
+
+def from_png(data: bytes, stem: str) -> Draft:
+    texts = _text_chunks(data)
+    if not (encoded := texts.get("ccv3") or texts.get("chara")):
+        raise NotAPersona(_("This picture holds no character card."))
+    try:
+        return from_json(base64.b64decode(encoded + "=="), stem)
+    except ValueError:
+        raise Unreadable(_("The card inside this picture is damaged.")) from None
+
+
+def _text_chunks(data: bytes) -> dict[str, str]:
+    """The card often follows the pixels. They are stepped over, so a huge picture costs no memory."""
+    from PIL.PngImagePlugin import PngStream
+
+    if not data.startswith(SIGNATURE):
+        raise Unreadable(_("It is not a PNG file, whatever its name says. Cards saved as WebP or JPEG cannot be read."))
+    file = io.BytesIO(data[len(SIGNATURE) :])
+    stream = PngStream(file)
+    try:
+        while (chunk := stream.read())[0] != b"IEND":
+            kind, position, length = chunk
+            if kind in (b"tEXt", b"zTXt", b"iTXt"):
+                stream.call(kind, position, length)
+            file.seek(position + length + 4)
+    except (SyntaxError, ValueError, OSError, struct.error):
+        if not stream.im_text.keys() & {"ccv3", "chara"}:
+            raise Unreadable(_("The PNG file is damaged, or its text is too large.")) from None
+    return {key.lower(): str(value) for key, value in stream.im_text.items()}

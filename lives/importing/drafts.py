@@ -1,0 +1,63 @@
+"""A persona as some file describes it, whatever the format."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from slugify import slugify
+
+from dsh_web.core.errors import Problem
+from dsh_web.core.text import clip, one_line
+from lives.models import ID_PATTERN, Life, tidy_tags
+from lives.records import tidy_persona
+
+
+class NotAPersona(Problem):
+    """The file is sound, and is something else."""
+
+
+def suggest_id(*names: str) -> str:
+    return next(filter(None, (slugify(name[:200], max_length=56) for name in names)), "life")
+
+
+def text(value: Any) -> str:
+    """Real files have numbers, lists and nulls where text belongs."""
+    if isinstance(value, list):
+        return "\n".join(item for item in value if isinstance(item, str))
+    return str(value).strip() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+
+
+@dataclass
+class Draft:
+    life: Life
+    persona: str
+    origin: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.persona = tidy_persona(self.persona)
+        parts = (self.life.id, self.life.name, self.life.agent, self.persona)
+        self.origin = hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+def draft(fields: dict[str, Any], persona: str, stem: str, **more: str) -> Draft:
+    """`stem` is the file's name, for when the persona has none."""
+    name, wish = clip(one_line(text(fields.get("name"))) or one_line(stem), 100), text(fields.get("id"))
+    category = one_line(text(fields.get("category")))
+    built_in = category.lower() in Life.Category.values
+    tags = ", ".join(tidy_tags(text(fields.get("tags") or fields.get("tag")).splitlines()))
+    life = Life(
+        id=wish if re.match(ID_PATTERN, wish) and len(wish) <= 64 else suggest_id(wish, name, stem),
+        name=name,
+        description=clip(one_line(text(fields.get("description"))), 2000),
+        category=category.lower() if built_in else Life.Category.CUSTOM,
+        custom_category=clip(text(fields.get("custom_category")) or ("" if built_in else category), 100),
+        tag_text=clip(tags, 2000),
+        greeting=clip(text(fields.get("greeting")), 10_000),
+        enabled=text(fields.get("enabled")).lower() not in ("false", "no", "off"),
+        moody=text(fields.get("moody")).lower() == "true",
+        # Not `model`: in Agent files that holds aliases such as `sonnet`, which no API knows.
+        model=text(fields.get("api_model"))[:200],
+        **more,
+    )
+    return Draft(life, persona)

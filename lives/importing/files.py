@@ -1,0 +1,67 @@
+"""Finding persona files, and telling their formats apart."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from dsh_web.core import limits
+from dsh_web.core.documents import Unreadable, decode, load_yaml
+from dsh_web.core.errors import TooLarge
+from dsh_web.core.text import storable
+from lives import agent_markdown, identity
+from lives.importing import cards
+from lives.importing.drafts import Draft, NotAPersona, draft
+
+SKIPPED_FOLDERS = {".git", ".github", "node_modules", ".venv", "__MACOSX"}
+DOCUMENT = re.compile(r"(?i:readme|licen[cs]e|contributing|changelog|code_of_conduct)([._-].*)?|SECURITY")
+SETTINGS = (".yaml", ".yml", ".imported")
+LARGEST_SETTINGS = 2**20
+
+
+def walk(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(set(folders) - SKIPPED_FOLDERS)
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+
+
+def check_file(name: PurePath, size: int) -> None:
+    """Before it is read."""
+    suffix = name.suffix.lower()
+    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png"):
+        raise NotAPersona(_("Only Markdown, JSON, PNG and YAML files are read."))
+    if suffix in identity.MARKDOWN and size > identity.LARGEST_FILE:
+        raise identity.IdentityTooLarge
+    if size > (limit := LARGEST_SETTINGS if suffix in SETTINGS else limits.UPLOAD_BYTES):
+        raise TooLarge(_("It is larger than the limit of %(limit)d MB.") % {"limit": limit // 2**20})
+
+
+def read_persona(name: PurePath, data: bytes) -> Draft:
+    suffix, stem = name.suffix.lower(), storable(name.stem)
+    if suffix == ".json":
+        found = cards.from_json(data, stem)
+    elif suffix == ".png":
+        found = cards.from_png(data, stem)
+    else:
+        file = agent_markdown.split(decode(data))
+        fields = file.fields()
+        if DOCUMENT.fullmatch(stem) and not fields.get("name"):
+            raise NotAPersona(_("It is documentation."))
+        found = draft(fields, file.body, stem)
+    identity.check_body(found.persona, storable(name.name))
+    return found
+
+
+def read_records(data: bytes) -> list[Any]:
+    document = load_yaml(decode(data))
+    section = document.get("digital-life") if isinstance(document, dict) else None
+    if not isinstance(section, dict) or not section.get("records"):
+        raise NotAPersona(_("It has no digital-life records."))
+    if not isinstance(section["records"], list):
+        raise Unreadable(_("`records` must be a list."))
+    return section["records"]

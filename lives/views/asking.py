@@ -1,0 +1,58 @@
+"""A life's page and a category's page, where a question can be tried."""
+
+from itertools import groupby
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_http_methods
+
+from dsh_web.core.errors import Problem
+from dsh_web.core.pages import Request, page_or_part
+from dsh_web.core.text import storable
+from lives.consultation import choose_panel, consult_each
+from lives.models import Consultation, Life
+from lives.records import moment_of
+from lives.search import get_enabled_life, in_category
+
+
+@require_http_methods(["GET", "POST"])
+def life(request: Request, id: str) -> HttpResponse:
+    context = _ask(request, life_id=id)
+    found = get_object_or_404(Life, pk=id)
+    page = Paginator(found.consultations.select_related("life"), 20).get_page(request.GET.get("page"))
+    context |= {
+        "life": found,
+        "moment": moment_of(found),
+        "rounds": [[consultation] for consultation in page],
+        "newer": page.number - 1,
+        "older": page.has_next() and page.number + 1,
+    }
+    return page_or_part(request, "lives/life.html", "asking", context)
+
+
+@require_http_methods(["GET", "POST"])
+def category(request: Request) -> HttpResponse:
+    name = request.GET.get("name", "")
+    context, lives = _ask(request, category=name), in_category(Life.objects.all(), name)
+    latest = Consultation.objects.filter(life__in=lives).select_related("life")[:60]
+    context |= {
+        "name": dict(Life.Category.choices).get(name, name),
+        "lives": lives.filter(enabled=True)[:30],
+        "rounds": [list(answers)[::-1] for _batch, answers in groupby(latest, lambda each: each.batch or each.pk)],
+    }
+    return page_or_part(request, "lives/category.html", "asking", context)
+
+
+def _ask(request: Request, *, life_id: str = "", category: str = "") -> dict[str, Any]:
+    """A question that got no answer stays in its box."""
+    if request.method != "POST":
+        return {}
+    question = storable(request.POST.get("question", ""))
+    try:
+        panel = [get_enabled_life(life_id)] if life_id else choose_panel(category, question)[0]
+        answered = any(outcome.problem is None for outcome in consult_each(panel, question))
+    except Problem as problem:
+        return {"question": question, "problem": problem}
+    return {} if answered else {"question": question}
