@@ -7,6 +7,7 @@ BEATS = {
     "senses.tasks.sample_pulse": settings.PULSE_SECONDS,
     "senses.tasks.settle": settings.SETTLE_SECONDS,
     "voice.tasks.sweep": settings.SWEEP_SECONDS,
+    "lives.chat.tasks.sweep": settings.SWEEP_SECONDS,
 }
 #: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
 QUEUES = {"ticks": 3, "models": 32}

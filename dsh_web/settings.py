@@ -31,6 +31,7 @@ ROOT_URLCONF = "dsh_web.urls"
 
 INSTALLED_APPS = [
     "dsh_web.harness",  # ahead of staticfiles, whose runserver it replaces
+    "lives.chat",
     "lives",
     "voice",
     "senses",

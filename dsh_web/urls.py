@@ -4,12 +4,13 @@ from django.urls import include, path
 import dsh_web.celery  # noqa: F401  (binds the tasks that views wake)
 from dsh_web.core.api import build_api, unknown_route
 
-api = build_api("dsh_web.harness.api.router", "senses.api.router", "voice.api.router", "lives.api.router")
+api = build_api(*(f"{app}.api.router" for app in ("dsh_web.harness", "senses", "voice", "lives", "lives.chat")))
 
 admin.site.site_header = admin.site.site_title = "dsh-web"
 
 urlpatterns = [
     path("", include("dsh_web.harness.urls")),
+    path("chat/", include("lives.chat.urls")),
     path("", include("lives.urls")),
     path("", include("voice.urls")),
     path("", include("dsh_web.core.urls")),

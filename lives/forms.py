@@ -65,7 +65,7 @@ class LifeForm(forms.ModelForm[Life]):
             if not self.typed.get("id") and self.typed.get("name"):
                 self.typed["id"] = suggest_id(self.typed["name"])
 
-    def _fill_from(self, upload: UploadedFile) -> None:
+    def _fill_from(self, upload: "UploadedFile[bytes]") -> None:
         """As if it had been typed, so that it survives an error in another field."""
         try:
             files.check_file(name := PurePath(str(upload.name)), upload.size or 0)

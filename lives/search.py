@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Disabled, NotFound
@@ -75,3 +75,10 @@ def by_fit(lives: Iterable[Life], text: str) -> list[tuple[Life, int]]:
         return 3 * tags + 2 * len(terms(named) & wanted) + len(terms(life.description) & wanted) + 2 * typed
 
     return sorted(((life, score(life)) for life in lives), key=lambda pair: -pair[1])
+
+
+def suggestions(typed: str) -> QuerySet[Life]:
+    """For a picker: those whose id or name starts so come first."""
+    starts = Q(id__istartswith=typed[:200]) | Q(name__istartswith=typed[:200])
+    found = containing(Life.objects.filter(enabled=True), typed)
+    return found.order_by(Case(When(starts, then=0), default=1), "id")[:12]

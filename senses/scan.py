@@ -36,7 +36,7 @@ def scan(root: Path, since: float, until: float) -> Scan:
     """Raises OSError if the folder itself cannot be read: that is not a room that emptied."""
     os.scandir(root).close()
     found, floor = Scan(), 0.0
-    for path in _walk(root):
+    for path in walk(root):
         try:
             status = os.lstat(path)
         except OSError:
@@ -64,7 +64,8 @@ def _newest(changes: list[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: change.modified, reverse=True)[:10]
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def walk(root: Path) -> Iterator[Path]:
+    """All below it that is neither ignored nor ours. Raises InterruptedError when the app is stopping."""
     ours = [settings.DATA_DIR, settings.DSH_HOME / "inner-voice", settings.DSH_HOME / "digital-life"]
     inside = [folder.relative_to(root).as_posix() for folder in ours if folder.is_relative_to(root)]
     walker = rignore.walk(

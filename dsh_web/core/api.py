@@ -88,7 +88,7 @@ full_scope = Bearer(Token.Scope.FULL)
 
 class StorableParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return parse_json(request.body)
+        return parse_json(request.body or "{}")
 
 
 def as_problem(error: Exception) -> errors.Problem:

@@ -29,7 +29,7 @@ CLEANER = nh3.Cleaner(
 
 
 class ChineseInline(StateInline):
-    """CommonMark wants a space beside `**` that meets punctuation. Chinese has none, so `**注意：**现金流` stays plain."""
+    """CommonMark wants a space beside `**` that meets punctuation. Chinese has none: `**注意：**现金流`."""
 
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
         scanned = super().scanDelims(start, canSplitWord)

@@ -25,9 +25,7 @@ REPORTERS = ("session-log-deepseek", "plugin-package-inventory-deepseek")
 def check_installed() -> None:
     if not find_spec("deepseek_harness"):
         raise Unavailable(
-            _(
-                "The dsh provider needs the deepseek-harness-sdk package. Install dsh-web's `dsh` extra, or choose spawn."
-            )
+            _("The dsh provider needs deepseek-harness-sdk. Install dsh-web's `dsh` extra, or choose spawn.")
         )
 
 

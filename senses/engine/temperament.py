@@ -310,7 +310,9 @@ class Temperament(Part):
     def without_room(self) -> "Temperament":
         """For a digital life: nothing goes on around it, and being left alone is no hardship."""
         values = {name: {"rate": 0} for name in AFFECT} | {name: {"rate": 0, "base": 0.5} for name in NEEDS}
-        return self.changed({"values": values})
+        # At rest its heaviness is .623, just past the threshold, so slumping also takes a low mood.
+        posture = [f"{row} and valence < 0" if row.startswith("slumped if") else row for row in self.words.posture]
+        return self.changed({"values": values, "words": {"posture": posture}})
 
 
 def _merged(part: Any, changes: Any) -> Any:

@@ -59,6 +59,7 @@ def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: P
         loop = runner.get_loop()
 
         def wait(work: Coroutine[Any, Any, T]) -> T:
+            """`patience` is asked while the loop stands still, so it may use the database."""
             task = loop.create_task(work)
             try:
                 while not task.done():

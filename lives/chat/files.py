@@ -1,0 +1,125 @@
+"""The read-only file tools of a standalone conversation."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from dsh_web.core.documents import decode
+from dsh_web.core.errors import Forbidden, Problem, TooLarge
+from dsh_web.core.text import clip
+from dsh_web.core.tools import Arguments, Caller, Tool
+from lives.chat.models import Conversation
+from senses.scan import walk
+
+LARGEST_FILE = 2 * 2**20
+LISTED, FOUND, PAGE_CHARS, MOST_SEARCHED = 200, 50, 12_000, 5000
+
+
+class Listing(Arguments):
+    path: str | None = Field(None, max_length=4096, description="A folder; all that you may read if it is left out")
+
+
+class Search(Listing):
+    query: str = Field(min_length=1, max_length=200, description="Plain text; case is ignored")
+
+
+class Reading(Arguments):
+    path: str = Field(max_length=4096)
+    offset: int = Field(0, ge=0, description="In characters")
+
+
+def as_text(name: str, size: int, data: bytes) -> str:
+    if size > LARGEST_FILE:
+        raise TooLarge(
+            f"{name}: " + _("It is larger than the limit of %(limit)d MB.") % {"limit": LARGEST_FILE // 2**20}
+        )
+    try:
+        return decode(data)
+    except Problem as problem:
+        raise Problem(f"{name}: {problem}") from None
+
+
+class Shelf:
+    """What the user attached, and the folders that they allowed for this life."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self.attachments = conversation.attachments
+        folders = conversation.life.folders.splitlines() if conversation.life else []
+        self.roots = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
+
+    def tools(self) -> list[Tool[Any]]:
+        return [
+            Tool(
+                "list_files", "List the files that the user attached or allowed you to read.", Listing, self.list_files
+            ),
+            Tool("search_files", "Find lines in those files.", Search, self.search_files),
+            Tool("read_file", "Read one of those text files. Nothing can be changed.", Reading, self.read_file),
+        ]
+
+    def list_files(self, arguments: Listing, caller: Caller) -> dict[str, Any]:
+        names = list(islice(self._names(arguments.path), LISTED + 1))
+        return {"files": sorted(names[:LISTED]), "truncated": len(names) > LISTED}
+
+    def search_files(self, arguments: Search, caller: Caller) -> dict[str, Any]:
+        matches: list[dict[str, Any]] = []
+        query = arguments.query.casefold()
+        for searched, name in enumerate(self._names(arguments.path)):
+            if len(matches) >= FOUND or searched == MOST_SEARCHED or caller.give_up():
+                return {"matches": matches[:FOUND], "truncated": True}
+            with suppress(Problem):  # not text
+                lines = enumerate(self._read(name).split("\n"), 1)
+                found = (
+                    {"path": name, "line": n, "text": clip(line, 200)} for n, line in lines if query in line.casefold()
+                )
+                matches.extend(islice(found, FOUND + 1))
+        return {"matches": matches[:FOUND], "truncated": len(matches) > FOUND}
+
+    def read_file(self, arguments: Reading, caller: Caller) -> dict[str, Any]:
+        text, end = self._read(arguments.path), arguments.offset + PAGE_CHARS
+        return {"text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
+
+    def _names(self, folder: str | None) -> Iterator[str]:
+        everything = folder in (None, "", ".")
+        if everything:
+            yield from self.attachments.values_list("name", flat=True)
+        for root in self.roots if everything else [self._resolve(str(folder))]:
+            with suppress(InterruptedError):
+                yield from (str(path) for path in walk(root) if os.path.isfile(path) and self._allows(path))
+
+    def _read(self, name: str) -> str:
+        if attachment := self.attachments.filter(name=name).first():
+            return attachment.text
+        path = self._resolve(name)
+        try:
+            if not path.is_file():
+                raise Problem(_("%(path)s is not a regular file.") % {"path": name})
+            with path.open("rb") as file:
+                data = file.read(LARGEST_FILE + 1)
+        except OSError as error:
+            raise Problem(f"{name}: {error.strerror}") from None
+        return as_text(name, len(data), data)
+
+    def _resolve(self, name: str) -> Path:
+        for path in (Path(os.path.realpath(root / os.path.expanduser(name))) for root in self.roots):
+            if os.path.exists(path) and self._allows(path):
+                return path
+        # The same words whether or not it exists: nothing is told of what lies outside.
+        raise Forbidden(_("%(path)s is not among the files that you may read.") % {"path": clip(name, 200)})
+
+    def _allows(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        roots = [root for root in self.roots if real.is_relative_to(root)]
+        # The harness's home holds keys and the diary, so allowing a folder above it does not open it.
+        private = settings.DATA_DIR if any(settings.DSH_HOME in root.parents for root in roots) else settings.DSH_HOME
+        # By identity, not by name: the file system may ignore case.
+        hidden = (private, settings.DATA_DIR)
+        return bool(roots) and not any(
+            os.path.exists(each) and each.samefile(folder) for each in (real, *real.parents) for folder in hidden
+        )

@@ -1,0 +1,127 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from lives.models import Life
+from senses.models import Mind
+
+
+class Conversation(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, editable=False, verbose_name=_("user"))
+    title = models.CharField(_("title"), max_length=200, blank=True)
+    #: The workspace's mind, in a main conversation.
+    mind = models.ForeignKey(Mind, models.SET_NULL, null=True, editable=False, verbose_name=_("mind"))
+    life = models.ForeignKey(Life, models.SET_NULL, null=True, editable=False, verbose_name=_("digital life"))
+    #: Set in a standalone conversation, and still there when its life is not.
+    life_name = models.CharField(max_length=100, blank=True, editable=False)
+    updated_at = models.DateTimeField(_("time"), default=timezone.now, editable=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "-updated_at"], name="conversation_by_time")]
+        ordering = ["-updated_at", "-pk"]
+        verbose_name = _("conversation")
+        verbose_name_plural = _("conversations")
+
+    def __str__(self) -> str:
+        return self.title or self.life_name or str(_("New chat"))
+
+    @property
+    def standalone(self) -> bool:
+        return bool(self.life_name)
+
+    @property
+    def speaker(self) -> str:
+        return self.life.name if self.life else self.life_name or str(_("Agent"))
+
+    @property
+    def closed_because(self) -> str:
+        if self.standalone and not (self.life and self.life.enabled):
+            return str(_("This life is disabled or has been deleted, so the conversation can only be read."))
+        return ""
+
+
+class Message(models.Model):
+    """A reply's row is also its stream: the worker saves the text as it comes, and pages poll."""
+
+    class Role(models.TextChoices):
+        USER = "user", _("user")
+        ASSISTANT = "assistant", _("reply")
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("waiting")
+        STREAMING = "streaming", _("being written")
+        DONE = "done", _("done")
+        STOPPED = "stopped", _("stopped")
+        FAILED = "failed", _("failed")
+
+    UNFINISHED = (State.PENDING, State.STREAMING)
+
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="messages", verbose_name=_("conversation")
+    )
+    role = models.CharField(_("role"), max_length=10, choices=Role)
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.DONE, db_index=True)
+    at = models.DateTimeField(_("time"), default=timezone.now)
+    #: In a reply, these two are of the last step. Those that called tools are in `steps`.
+    text = models.TextField(_("text"), blank=True)
+    reasoning = models.TextField(_("reasoning"), blank=True)
+    #: Each has `text`, `reasoning` and `calls`; a call has `id`, `name`, `arguments` and, once run, `result`.
+    steps = models.JSONField(default=list)
+    #: What the lives that the user mentioned said, before a standalone life replied.
+    mentioned = models.JSONField(default=list)
+    error = models.TextField(_("error"), blank=True)
+    #: What the model gets after a user's text. It is kept, so that later requests repeat the same bytes.
+    note = models.TextField(blank=True)
+    #: Chosen by the sender, so that a message sent twice is stored once.
+    key = models.CharField(max_length=100, blank=True)
+    language = models.CharField(max_length=10, blank=True)
+    #: Roughly what it costs in a prompt.
+    tokens = models.PositiveIntegerField(default=0)
+    turns_left_out = models.PositiveIntegerField(default=0)
+    rating = models.CharField(_("rating"), max_length=10, blank=True)
+    #: Counts retries, so that a worker on an earlier attempt can tell that the row is no longer its own.
+    attempt = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)
+    claimed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("message")
+        verbose_name_plural = _("messages")
+
+    def __str__(self) -> str:
+        return self.whole_text[:80]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in self.UNFINISHED
+
+    @property
+    def whole_text(self) -> str:
+        return "\n\n".join(filter(None, [*(step["text"] for step in self.steps), self.text]))
+
+    @property
+    def answers(self) -> list[dict[str, Any]]:
+        """Of every life that was consulted for this reply, in order. One that failed has `error` and no `answer`."""
+        calls = [call for step in self.steps for call in step["calls"]]
+        return [*self.mentioned, *(answer for call in calls for answer in call.get("answers", []))]
+
+
+class Attachment(models.Model):
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="attachments", verbose_name=_("conversation")
+    )
+    name = models.CharField(_("name"), max_length=255)
+    text = models.TextField(_("text"), blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "name"], name="one_attachment_per_name")]
+        ordering = ["name"]
+        verbose_name = _("attachment")
+        verbose_name_plural = _("attachments")
+
+    def __str__(self) -> str:
+        return self.name

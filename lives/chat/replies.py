@@ -1,0 +1,163 @@
+"""Writing a reply: the loop of asking the model and running its tools."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from dsh_web.core import limits
+from dsh_web.core.claims import Claim, held
+from dsh_web.core.errors import Disabled, Problem
+from dsh_web.core.llm.client import stream
+from dsh_web.core.llm.parts import Interrupted, ModelError, Prompt, Reply, Target
+from dsh_web.core.llm.targets import count_usage, target_for
+from dsh_web.core.llm.transport import Patience
+from dsh_web.core.models import Purpose
+from lives.chat import prompts
+from lives.chat.conversations import event_id, finish, listener, wake_writer
+from lives.chat.models import Message
+from lives.chat.toolbox import Toolbox, describe_call, refusal
+from lives.consultation import consult_each
+from lives.mentions import mentioned_lives
+from lives.models import Life
+from voice.diary import Thought, draft_entries, keep_entries
+from voice.models import Source
+
+logger = logging.getLogger(__name__)
+
+State = Message.State
+DEADLINE_SECONDS = 600
+SAVE_SECONDS = 0.15
+CALLS_A_STEP = 8
+LONGEST_WAIT = timedelta(minutes=10)
+
+
+def write_reply(reply_id: int) -> None:
+    waiting = Message.objects.filter(pk=reply_id, state=State.PENDING)
+    for reply in waiting.select_related("conversation__life", "conversation__mind"):
+        claim = {"state": State.STREAMING, "claimed_at": timezone.now(), "revision": F("revision") + 1}
+        if waiting.filter(attempt=reply.attempt).update(**claim):
+            with translation.override(reply.language):
+                Writer(reply).write()
+
+
+def recover() -> None:
+    """Wake the replies whose message was lost, and fail those whose worker died, so that none spins for ever."""
+    waiting = Message.objects.filter(state=State.PENDING)
+    abandoned = Message.objects.filter(state=State.STREAMING).exclude(held())
+    for rows in (abandoned, waiting.filter(claimed_at__lt=timezone.now() - LONGEST_WAIT)):
+        for reply in rows:
+            with translation.override(reply.language):
+                finish(reply, rows.filter(pk=reply.pk), State.FAILED, error=_("The reply was interrupted."))
+    for reply_id in waiting.values_list("pk", flat=True):
+        wake_writer(reply_id)
+
+
+class Writer:
+    def __init__(self, reply: Message) -> None:
+        self.reply, self.conversation = reply, reply.conversation
+        self.claim = Claim(Message.objects.filter(pk=reply.pk, attempt=reply.attempt, state=State.STREAMING), every=1)
+        self.unsaved, self.saved_at = False, 0.0
+
+    def write(self) -> None:
+        state, error = State.FAILED, ""
+        try:
+            self._converse()
+            state = State.DONE
+        except Problem as problem:
+            error = str(problem)
+        except Exception:
+            logger.exception("The reply %s failed", self.reply.pk)
+            error = _("Something went wrong in the app. Its log has the details.")
+        self._keep_reasoning()
+        last = {"text": self.reply.text, "reasoning": self.reply.reasoning, "tokens": prompts.size_of(self.reply)}
+        last["turns_left_out"] = self.reply.turns_left_out
+        finish(self.reply, self.claim.rows, state, error=error, **last)
+
+    def _converse(self) -> None:
+        reply, life = self.reply, self.conversation.life
+        if self.conversation.closed_because:
+            raise Disabled(self.conversation.closed_because)
+        target, toolbox = target_for(Purpose.CHAT, life.model if life else ""), Toolbox(self.conversation, self._glance)
+        system = prompts.system_prompt(self.conversation)
+        if life:
+            self._consult_mentioned(life)
+        while True:
+            prompt, reply.turns_left_out = prompts.build(reply, system, toolbox.describe(), target)
+            step = self._stream(target, prompt)
+            if step.cut_off:
+                raise ModelError(_("The model's reply was cut off."))
+            if not step.calls:
+                if not reply.whole_text.strip():
+                    raise ModelError(_("The model's answer was empty."))
+                return
+            if len(reply.steps) == limits.TOOL_STEPS:
+                raise ModelError(
+                    _("The model was stopped after %(limit)d steps of tool calls.") % {"limit": limits.TOOL_STEPS}
+                )
+            self._run_tools(step, toolbox)
+
+    def _consult_mentioned(self, life: Life) -> None:
+        """Here a mention is a command, and so the server runs it: the life cannot answer in another's place."""
+        question = self.conversation.messages.filter(pk__lt=self.reply.pk).latest("pk").text
+        ids = [each for each in mentioned_lives(question) if each != life.id]
+        found = Life.objects.in_bulk(ids)
+        if not (others := [found[each] for each in ids if each in found]):
+            return
+        self.reply.mentioned = [{"id": other.id, "name": other.name} for other in others]
+        self._save(mentioned=self.reply.mentioned)
+        try:
+            asked = [outcome.consultation for outcome in consult_each(others, question, self._glance)]
+            results = [{"error": each.error} if each.error else {"answer": each.answer} for each in asked]
+        except Problem as problem:
+            results = [{"error": str(problem)}] * len(others)
+        for card, result in zip(self.reply.mentioned, results, strict=True):
+            card.update(result)
+        self._save(mentioned=self.reply.mentioned)
+
+    def _stream(self, target: Target, prompt: Prompt) -> Reply:
+        step = Reply()
+        for event in stream(target, prompt, Patience(DEADLINE_SECONDS, self._glance)):
+            step.add(event)
+            self.unsaved |= (step.text, step.reasoning) != (self.reply.text, self.reply.reasoning)
+            if step.text and not self.reply.text:
+                self.saved_at = 0.0  # the first words do not wait
+            self.reply.text, self.reply.reasoning = step.text, step.reasoning
+        count_usage(Purpose.CHAT, step.usage)
+        return step
+
+    def _run_tools(self, step: Reply, toolbox: Toolbox) -> None:
+        reply, calls = self.reply, step.calls[: 4 * CALLS_A_STEP]
+        cards = [describe_call(call) for call in calls]
+        self._keep_reasoning()
+        reply.steps.append({"text": step.text, "reasoning": step.reasoning, "calls": cards})
+        reply.text = reply.reasoning = ""
+        for number, (call, card) in enumerate(zip(calls, cards, strict=True)):
+            self._save(steps=reply.steps)
+            if self.claim.is_lost:
+                raise Interrupted(_("The reply was interrupted."))
+            card.update(toolbox.run(call) if number < CALLS_A_STEP else refusal(_("Too many calls at once.")))
+        if len(reply.steps) == limits.TOOL_STEPS:
+            cards[-1]["result"] += "\n[No more tool calls are allowed in this reply. Answer now.]"
+        self._save(steps=reply.steps)
+
+    def _glance(self) -> bool:
+        """Called all the while that we wait: saves what has come, and says whether to give up."""
+        if self.unsaved and time.monotonic() - self.saved_at > SAVE_SECONDS:
+            self._save()
+        return self.claim.lost()
+
+    def _save(self, **fields: object) -> None:
+        reply, self.unsaved, self.saved_at = self.reply, False, time.monotonic()
+        fields |= {"text": reply.text, "reasoning": reply.reasoning, "turns_left_out": reply.turns_left_out}
+        self.claim.renew(revision=F("revision") + 1, tokens=prompts.size_of(reply), **fields)
+
+    def _keep_reasoning(self) -> None:
+        if self.reply.reasoning and not self.conversation.standalone:
+            key = event_id(self.reply, len(self.reply.steps))
+            keep_entries(
+                draft_entries([Thought(key, self.reply.reasoning, mind=listener(self.conversation))], Source.CHAT)
+            )

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from lives.chat import views
+
+urlpatterns = [
+    path("", views.new, name="chat-new"),
+    path("all/", views.index, name="chats"),
+    path("pick/", views.pick, name="chat-pick"),
+    path("standalone/", views.start_standalone, name="chat-standalone"),
+    path("<int:pk>/", views.conversation, name="chat"),
+    path("<int:pk>/before/<int:before>/", views.conversation, name="chat-earlier"),
+    path("<int:pk>/send/", views.send, name="chat-send"),
+    path("<int:pk>/change/", views.change, name="chat-change"),
+    path("<int:pk>/export.md", views.export, name="chat-export"),
+    path("replies/<int:pk>/", views.reply, name="chat-reply"),
+]

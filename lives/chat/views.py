@@ -1,0 +1,123 @@
+"""The chat's pages."""
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from dsh_web.core.pages import Request, download, page_or_part
+from dsh_web.core.text import clip, one_line, storable
+from lives.chat import conversations
+from lives.chat.files import LARGEST_FILE, as_text
+from lives.chat.models import Conversation, Message
+from lives.records import moment_of
+from lives.search import get_enabled_life, suggestions
+from senses.sight import look
+from senses.workspaces import Directory
+
+PAGE = 20
+
+
+def _own(request: Request, pk: int) -> Conversation:
+    return get_object_or_404(Conversation.objects.select_related("life__mind", "mind"), pk=pk, user=request.user)
+
+
+@require_safe
+def index(request: Request) -> HttpResponse:
+    query = request.GET.get("q", "")
+    found = conversations.containing(Conversation.objects.filter(user=request.user).select_related("life"), query)
+    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    context = {"query": query, "page": page, "newer": page.number - 1, "older": page.has_next() and page.number + 1}
+    return page_or_part(request, "chat/index.html", "found", context)
+
+
+@require_http_methods(["GET", "POST"])
+def new(request: Request) -> HttpResponse:
+    """A main conversation begins with its first message."""
+    if request.method == "GET":
+        return render(request, "chat/new.html", {"moment": look(Directory().default).moment})
+    text, key = _typed(request)
+    with transaction.atomic():
+        first = Message.objects.filter(key=key, text=text, conversation__user=request.user).first() if key else None
+        conversation = first.conversation if first else conversations.start(request.user)
+        conversations.send(conversation, text, key)
+    return JsonResponse({"url": reverse("chat", args=[conversation.pk])})
+
+
+@require_POST
+def start_standalone(request: Request) -> HttpResponse:
+    life = get_enabled_life(storable(request.POST.get("life", "")))
+    unused = Conversation.objects.filter(user=request.user, life=life, title="").exclude(messages__role="user").first()
+    return redirect("chat", (unused or conversations.start(request.user, life)).pk)
+
+
+@require_safe
+def conversation(request: Request, pk: int, before: int | None = None) -> HttpResponse:
+    found = _own(request, pk)
+    latest = list((found.messages.filter(pk__lt=before) if before else found.messages).reverse()[: PAGE + 1])
+    context = {"conversation": found, "shown": latest[:PAGE][::-1], "has_earlier": len(latest) > PAGE}
+    if before:
+        return render(request, "chat/conversation.html#messages", context)
+    moment = moment_of(found.life) if found.life else look(found.mind).moment if found.mind else None
+    return render(request, "chat/conversation.html", context | {"moment": moment})
+
+
+@require_POST
+def send(request: Request, pk: int) -> HttpResponse:
+    found, (text, key) = _own(request, pk), _typed(request)
+    uploads = request.FILES.getlist("files") if found.standalone else []
+    files = {
+        (name := clip(one_line(storable(str(upload.name))), 255)): as_text(
+            name, upload.size or 0, upload.read(LARGEST_FILE)
+        )
+        for upload in uploads
+    }
+    context = {"conversation": found, "shown": conversations.send(found, text, key, files)}
+    return render(request, "chat/conversation.html#messages", context)
+
+
+def _typed(request: Request) -> tuple[str, str]:
+    return storable(request.POST.get("text", "")).replace("\r\n", "\n"), storable(request.POST.get("key", ""))[:100]
+
+
+@require_POST
+def change(request: Request, pk: int) -> HttpResponse:
+    found = _own(request, pk)
+    if "delete" in request.POST:
+        found.delete()
+        return redirect("chats")
+    found.title = clip(one_line(request.POST.get("title", "")), 200)
+    found.save(update_fields=["title"])
+    return redirect("chat", pk)
+
+
+@require_safe
+def export(request: Request, pk: int) -> HttpResponse:
+    return download(f"conversation-{pk}.md", conversations.as_markdown(_own(request, pk)))
+
+
+@require_http_methods(["GET", "POST"])
+def reply(request: Request, pk: int) -> HttpResponse:
+    """The reply as it stands, after any action on it. A poll gets 204 while there is nothing new."""
+    mine = Message.objects.filter(pk=pk, role=Message.Role.ASSISTANT, conversation__user=request.user)
+    message = get_object_or_404(mine.select_related("conversation__life"))
+    if request.GET.get("revision") == str(message.revision):
+        return HttpResponse(status=204)
+    if action := request.POST.get("action"):
+        if action == "stop":
+            conversations.stop(message)
+        elif action == "retry":
+            conversations.retry(message)
+        elif action in ("praise", "rebuke"):
+            conversations.rate(message, action)
+        message.refresh_from_db()
+    return render(request, "chat/reply.html", {"message": message, "conversation": message.conversation})
+
+
+@require_safe
+def pick(request: Request) -> HttpResponse:
+    """Enabled lives that fit what is typed: options for the composer's picker, or buttons for Home's preset."""
+    template = "chat/pick.html#buttons" if "buttons" in request.GET else "chat/pick.html#options"
+    return render(request, template, {"lives": suggestions(request.GET.get("q", ""))})

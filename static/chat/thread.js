@@ -1,0 +1,92 @@
+// Following a reply while it is written, and the buttons under it.
+const scroller = document.getElementById('scroller')
+const thread = document.getElementById('thread')
+const composer = document.getElementById('composer')
+const POLL_MS = 100
+const RETRY_MS = 1500
+
+const unfinished = () => thread.querySelector('.reply[aria-busy=true]')
+const toBottom = () => (scroller.scrollTop = scroller.scrollHeight)
+const parse = (html) => Object.assign(document.createElement('template'), { innerHTML: html }).content
+const pause = (ms) => new Promise((done) => setTimeout(done, ms))
+
+/** Replaces only the blocks that differ, so that a selection or an open fold elsewhere in the reply stays. */
+function patch(old, fresh) {
+  const blocks = [...fresh.children]
+  blocks.forEach((block, index) => {
+    const present = old.children[index]
+    if (!present) return old.append(block)
+    if (present.open && block.localName === 'details') block.open = true
+    if (present.isEqualNode(block)) return
+    if (present.className === block.className && block.matches('.prose, details')) patch(present, block)
+    else present.replaceWith(block)
+  })
+  while (old.children.length > blocks.length) old.lastElementChild.remove()
+}
+
+function show(reply, html) {
+  const fresh = parse(html).firstElementChild
+  if (Number(fresh.dataset.revision) < Number(reply.dataset.revision)) return
+  const atBottom = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40
+  patch(reply, fresh)
+  Object.assign(reply.dataset, fresh.dataset)
+  reply.ariaBusy = fresh.getAttribute('aria-busy')
+  if (atBottom) toBottom()
+}
+
+async function request(reply, query, options) {
+  const headers = { 'HX-Request': 'true', ...JSON.parse(document.body.getAttribute('hx-headers')) }
+  const answer = await fetch(reply.dataset.url + query, { headers, ...options }).catch(() => null)
+  if (answer?.status === 404 || answer?.headers.has('HX-Redirect')) location.reload()
+  else if (answer?.status === 200) show(reply, await answer.text())
+  return answer
+}
+
+let following = false
+async function follow() {
+  if (following) return
+  following = true
+  for (let reply; (reply = unfinished()); ) {
+    showButtons()
+    const answer = await request(reply, `?revision=${reply.dataset.revision}`).catch(() => null)
+    if (unfinished()) await pause(answer?.ok && !document.hidden ? POLL_MS : RETRY_MS)
+  }
+  following = false
+  showButtons()
+}
+
+function showButtons() {
+  if (!composer) return
+  composer.elements.stop.hidden = !unfinished()
+  composer.elements.send.hidden = Boolean(unfinished())
+}
+
+async function act(reply, action) {
+  const answer = await request(reply, '', { method: 'POST', body: new URLSearchParams({ action }) })
+  const trouble = document.getElementById('trouble')
+  trouble.hidden = Boolean(answer?.ok)
+  if (!answer?.ok) trouble.textContent = [409, 503].includes(answer?.status) ? await answer.text() : trouble.dataset.offline
+  const button = reply.querySelector(`[data-action=${action}]`) ?? composer?.elements.text
+  button?.focus({ preventScroll: true })
+  follow()
+}
+
+thread.addEventListener('click', ({ target }) => {
+  const button = target.closest('[data-action]')
+  if (button) act(button.closest('.reply'), button.dataset.action)
+})
+
+composer?.elements.stop.addEventListener('click', () => unfinished() && act(unfinished(), 'stop'))
+composer?.addEventListener('sent', ({ detail }) => {
+  thread.append(...[...parse(detail).children].filter((message) => !document.getElementById(message.id)))
+  toBottom()
+  follow()
+})
+
+// Earlier messages arrive above: what the user was looking at stays where it was.
+let fromBottom
+thread.addEventListener('htmx:beforeSwap', () => (fromBottom = scroller.scrollHeight - scroller.scrollTop))
+thread.addEventListener('htmx:afterSwap', () => (scroller.scrollTop = scroller.scrollHeight - fromBottom))
+
+toBottom()
+follow()
