@@ -6,6 +6,7 @@ from django.conf import settings
 BEATS = {
     "senses.tasks.sample_pulse": settings.PULSE_SECONDS,
     "senses.tasks.settle": settings.SETTLE_SECONDS,
+    "dsh_web.harness.tasks.sweep": settings.SWEEP_SECONDS,
     "voice.tasks.sweep": settings.SWEEP_SECONDS,
     "lives.chat.tasks.sweep": settings.SWEEP_SECONDS,
 }

@@ -13,6 +13,7 @@ urlpatterns = [
     path("chat/", include("lives.chat.urls")),
     path("", include("lives.urls")),
     path("", include("voice.urls")),
+    path("", include("senses.urls")),
     path("", include("dsh_web.core.urls")),
     path("api/v1/", api.urls),
     path("api/<path:route>", unknown_route),

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -8,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.admin import LogAdmin, OwnerAdmin, ReadOnlyAdmin, SingletonAdmin, apply_to_each
 from senses import loops, minds
-from senses.catalogue import Sense
+from senses.forms import SenseSettingsForm, TemperamentForm
 from senses.log import set_retracted
 from senses.models import Checkpoint, CustomTemperament, Mind, OpenLoop, Room, SeenFolder, SenseSettings, Stimulus
 
@@ -85,6 +84,7 @@ class SeenFolderAdmin(ReadOnlyAdmin):
 
 @admin.register(CustomTemperament)
 class CustomTemperamentAdmin(admin.ModelAdmin[CustomTemperament]):
+    form = TemperamentForm
     search_fields = ["name"]
 
     def save_model(self, request: HttpRequest, obj: CustomTemperament, form: Any, change: bool) -> None:
@@ -97,13 +97,8 @@ class CustomTemperamentAdmin(admin.ModelAdmin[CustomTemperament]):
         apply_to_each(request, queryset, minds.delete_temperament)
 
 
-class SenseSettingsAdminForm(forms.ModelForm[SenseSettings]):
-    disabled = forms.MultipleChoiceField(
-        label=_("Disabled senses"), choices=Sense.choices, required=False, widget=forms.CheckboxSelectMultiple
-    )
-
-
 @admin.register(SenseSettings)
 class SenseSettingsAdmin(SingletonAdmin):
-    form = SenseSettingsAdminForm
+    form = SenseSettingsForm
+    fields = ["saved_mind", *SenseSettingsForm.Meta.fields]
     list_display = ["__str__", "default_mind", "disabled", "mood_in_note"]

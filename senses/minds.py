@@ -56,3 +56,13 @@ def _move_minds(names: list[str], name: str) -> None:
         mind.temperament = name
         mind.save(update_fields=["temperament"])
         log_temperament(mind)
+
+
+def reset_mind(mind: Mind) -> None:
+    """It forgets all that has happened to it, and begins again now."""
+    with locked(mind) as mind:
+        for rows in (mind.checkpoints, mind.stimuli, mind.loops):
+            rows.all().delete()
+        mind.created_at, mind.shown_body, mind.shown_face = timezone.now(), "", ""
+        mind.save(update_fields=["created_at", "shown_body", "shown_face"])
+        log_temperament(mind)

@@ -1,6 +1,7 @@
 """Reading a mind's state from its log, starting at the last checkpoint."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -63,3 +64,18 @@ def states_at(mind: Mind, times: list[datetime]) -> Iterable[State]:
 def state_at(mind: Mind, at: datetime) -> State:
     [state] = states_at(mind, [at])
     return state
+
+
+def states_on_the_hour(mind: Mind, times: list[datetime]) -> Iterator[State]:
+    """As `states_at`, for times that are whole hours of UTC. Each hour has its checkpoint, so little is replayed."""
+    saved = Checkpoint.objects.filter(mind_id=mind.pk, at__gt=times[0], at__lte=times[-1])
+    rows = list(saved.order_by("at").values_list("at", "state", "temperament"))
+    entries = dict(Stimulus.objects.filter(pk__in={row[2] for row in rows}).values_list("pk", "detail"))
+    stamps = [row[0] for row in rows]
+    covered = bisect_left(times, stamps[-1]) if rows else 0
+    first = bisect_left(times, stamps[0]) if rows else 0
+    yield from states_at(mind, times[:first]) if first else ()
+    for at in times[first:covered]:
+        _at, data, entry = rows[bisect_right(stamps, at) - 1]
+        yield State.load(logged_temperament(entries[entry]), data).later(at.timestamp())
+    yield from states_at(mind, times[covered:])

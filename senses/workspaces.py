@@ -32,7 +32,25 @@ def watch(folder: str, *, remote: bool = False, fallback: bool = False) -> Mind:
     mind = Mind.objects.filter(workspace=mind.workspace).first() or mind
     if not fallback:
         mind.fallback = mind.paused = False
-    return save_mind(mind)
+    save_mind(mind)
+    return mind
+
+
+@transaction.atomic
+def adopt_workspace(folder: str, *, remote: bool = False) -> Mind:
+    """Watch it, and let it take a fallback's place as the default."""
+    stands_in = Directory().default.fallback
+    mind = watch(folder, remote=remote)
+    if stands_in:
+        make_default(mind)
+    return mind
+
+
+def make_default(mind: Mind) -> None:
+    Mind.objects.filter(pk=mind.pk).update(fallback=False)
+    config = SenseSettings.load()
+    config.saved_mind = mind
+    config.save()
 
 
 @transaction.atomic

@@ -49,8 +49,7 @@ def list_entries(request: HttpRequest, query: Query[EntryQuery]) -> Any:
     entries = find_entries(query.q)
     if query.day:
         entries = entries.filter(day=query.day)
-    if query.mind:
-        entries = entries.filter(mind=Directory().named(query.mind))
+    entries = entries.filter(mind=Directory().named(query.mind)) if query.mind else entries.real()
     return {"total": entries.count(), "entries": [describe(entry) for entry in entries[query.window]]}
 
 
@@ -68,9 +67,9 @@ def last_three_days(request: HttpRequest) -> HttpResponse:
             "date": day,
             "entries": [
                 {"time": entry.clock, "line": entry.line or None, "raw": entry.raw}
-                for entry in find_entries().filter(day=day)
+                for entry in find_entries().real().filter(day=day)
             ],
         }
-        for day in Entry.objects.order_by("-day").values_list("day", flat=True).distinct()[:3]
+        for day in Entry.objects.real().order_by("-day").values_list("day", flat=True).distinct()[:3]
     ]
     return JsonResponse({"label": VoiceSettings.load().label, "days": days}, json_dumps_params={"ensure_ascii": False})

@@ -14,7 +14,7 @@ from dsh_web.core.text import one_line
 from senses.models import Mind
 from voice.day_files import day_lock, mark_stale
 from voice.excerpts import excerpt
-from voice.models import DayFile, DeletedEntry, Entry, RewriteState, Source, VoiceSettings
+from voice.models import DayFile, DeletedEntry, Entry, EntryQuerySet, RewriteState, Source, VoiceSettings
 from voice.redaction import redact
 
 
@@ -94,7 +94,7 @@ def delete_entries(entries: QuerySet[Entry]) -> int:
         return entries.delete()[0]
 
 
-def find_entries(query: str = "") -> QuerySet[Entry]:
+def find_entries(query: str = "") -> EntryQuerySet:
     entries = Entry.objects.defer("reasoning", "block")
     for word in query.split():
         entries = entries.filter(Q(raw__icontains=word) | Q(line__icontains=word))

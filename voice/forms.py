@@ -18,7 +18,10 @@ from voice.models import Source, VoiceSettings
 
 class VoiceSettingsForm(forms.ModelForm[VoiceSettings]):
     sources = forms.MultipleChoiceField(
-        label=_("Rewrite reasoning from"), choices=Source.choices, required=False, widget=forms.CheckboxSelectMultiple
+        label=_("Rewrite reasoning from"),
+        choices=Source.choices[:-1],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
     )
     model = forms.CharField(label=_("Model"), max_length=200, required=False)
     key = KeyField()

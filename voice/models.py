@@ -14,6 +14,7 @@ class Source(models.TextChoices):
     API = "api", "API"
     CLAUDE_CODE = "claude-code", "Claude Code"
     CODEX = "codex", "Codex"
+    EXAMPLE = "example", _("example")
 
 
 def default_sources() -> list[str]:
@@ -82,6 +83,11 @@ class RewriteState(Singleton):
         return self.day == timezone.localdate() and 0 < config.daily_cap <= self.count
 
 
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def real(self) -> "EntryQuerySet":
+        return self.exclude(source=Source.EXAMPLE)
+
+
 class Entry(models.Model):
     """Change these through `voice.diary`, which keeps the day files true."""
 
@@ -109,6 +115,8 @@ class Entry(models.Model):
     #: Whether we write it to its day file. An adopted entry is already there, as its `block`.
     mirrored = models.BooleanField(default=True, editable=False)
     block = models.TextField(blank=True, editable=False)
+
+    objects = EntryQuerySet.as_manager()
 
     class Meta:
         indexes = [

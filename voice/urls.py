@@ -20,6 +20,7 @@ urlpatterns = [
     path("settings/voice/export.json", views.export, {"kind": "json"}, name="voice-json"),
     path("settings/voice/entries/<int:pk>/", views.change, name="voice-entry"),
     path("settings/voice/days/<day:day>/", views.change, name="voice-day"),
+    path("settings/voice/marks/<slug:slug>/", views.marks, name="voice-marks"),
     path("settings/voice/resume/", views.resume, name="voice-resume"),
     path("settings/voice/settings/", views.configure, name="voice-settings"),
     path("settings/voice/settings/try/", views.try_prompt, name="voice-try"),

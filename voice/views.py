@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -19,19 +19,22 @@ from dsh_web.core.llm.targets import target_for, target_or_none
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
 from dsh_web.core.pages import Request, back, download, page_or_part, posted, saved
+from senses.forms import MomentForm
 from senses.models import Mind
+from senses.timeline import SPANS, window
+from senses.workspaces import Directory
 from voice import day_files, layout, lines, rewriting
 from voice.api import describe
 from voice.diary import delete_entries, find_entries
 from voice.forms import DiaryFilter, VoiceSettingsForm
-from voice.models import DayFile, Entry, RewriteState, VoiceSettings
+from voice.models import DayFile, Entry, EntryQuerySet, RewriteState, VoiceSettings
 from voice.moods import moods
 from voice.redaction import redact
 
 PAGE = 50
 
 
-def _filtered(request: Request) -> tuple[QuerySet[Entry], dict[str, Any]]:
+def _filtered(request: Request) -> tuple[EntryQuerySet, dict[str, Any]]:
     """For any day, and the filters that could be read."""
     form = DiaryFilter(request.GET)
     form.is_valid()
@@ -76,6 +79,7 @@ def diary(request: Request) -> HttpResponse:
 def export(request: Request, kind: str) -> HttpResponse:
     entries, chosen = _filtered(request)
     entries = (entries.filter(day=chosen["day"]) if chosen.get("day") else entries).reverse()
+    entries = entries if chosen.get("mind") else entries.real()
     if kind == "json":
         listed = json.dumps([describe(entry) for entry in entries.iterator()], ensure_ascii=False, indent=2)
         return download("inner-voice.json", listed, "application/json")
@@ -134,3 +138,17 @@ def try_prompt(request: Request) -> HttpResponse:
     except Problem as problem:
         context["problem"] = problem
     return render(request, "voice/settings.html#trial", context)
+
+
+@require_safe
+def marks(request: Request, slug: str) -> HttpResponse:
+    """The diary's lines, as marks under a mind's timeline."""
+    mind, form = Directory().named(slug), MomentForm(request.GET)
+    span = request.GET["span"] if request.GET.get("span") in SPANS else "day"
+    axis = window(span, form.cleaned_data["at"] if form.is_valid() else None)
+    written = (
+        Entry.objects.filter(mind=mind, at__range=(axis.start, axis.end)).exclude(line="").values_list("at", "line")
+    )
+    spaced = {int(axis.share(at.timestamp()) * 150): (axis.percent(at.timestamp()), at, line) for at, line in written}
+    with timezone.override(mind.zone):
+        return render(request, "voice/marks.html", {"marks": spaced.values(), "mind": mind, "span": span})

@@ -3,12 +3,14 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from celery import Celery
 from celery.beat import Scheduler, Service
+from django.db import DatabaseError, close_old_connections
 
-from dsh_web.core.background import stopping
+from dsh_web.core.background import mark_alive, stopping
 
 
 class SteadyScheduler(Scheduler):
@@ -23,10 +25,14 @@ class SteadyScheduler(Scheduler):
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         now = time.monotonic()
-        for name, entry in self.schedule.items():
-            if self.due.get(name, now) <= now:
-                self.due[name] = now + self.app.conf.beat_schedule[name]["schedule"]
-                self.apply_entry(entry, producer=self.producer)
+        due = [name for name in self.schedule if self.due.get(name, now) <= now]
+        if due:
+            with suppress(DatabaseError):  # the ticks must go on while the database is away
+                mark_alive("beat")
+            close_old_connections()
+        for name in due:
+            self.due[name] = now + self.app.conf.beat_schedule[name]["schedule"]
+            self.apply_entry(self.schedule[name])
         return min(1.0, min(self.due.values()) - now)  # a stop is noticed only between two sleeps
 
 

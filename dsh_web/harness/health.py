@@ -12,11 +12,16 @@ def late_ticks() -> list[str]:
     return overdue({"pulse": settings.PULSE_SECONDS, "settle": settings.SETTLE_SECONDS})
 
 
+def background_warning() -> str:
+    late = overdue({"beat": settings.SWEEP_SECONDS, "ticks": settings.SWEEP_SECONDS, "models": settings.SWEEP_SECONDS})
+    if not late:
+        return ""
+    if "beat" in late:
+        problem, command = _("Beat has stalled, so nothing is scanned or retried."), "dsh-web beat"
+    else:
+        problem, command = _("No worker is taking tasks, so scans, rewrites or replies are waiting."), "dsh-web worker"
+    return f"{problem} " + _("Restart “%(command)s”.") % {"command": command if settings.REDIS_URL else "dsh-web serve"}
+
+
 def warnings(default: Mind) -> list[str]:
-    found = workspace_warnings(default)
-    if late_ticks():
-        advice = (
-            _("Start `dsh-web beat` and `dsh-web worker`.") if settings.REDIS_URL else _("Restart `dsh-web serve`.")
-        )
-        found.append(_("The ticks have stalled, so the workspaces are not being scanned.") + " " + advice)
-    return found
+    return [*workspace_warnings(default), *filter(None, [background_warning()])]

@@ -18,7 +18,7 @@ from dsh_web.core.background import stopping
 from dsh_web.core.commands import command_line
 from dsh_web.core.connection import local_url
 from dsh_web.core.errors import Conflict, Problem
-from dsh_web.harness.health import late_ticks
+from dsh_web.harness.health import background_warning, late_ticks
 
 EVERY_ADDRESS = ("0.0.0.0", "::", "")
 
@@ -67,7 +67,7 @@ def run(listener: socket.socket, when_ready: Callable[[], None]) -> None:
 
     def ready() -> None:
         patience = time.monotonic() + 3
-        while not settings.REDIS_URL and late_ticks() and time.monotonic() < patience:
+        while not settings.REDIS_URL and (late_ticks() or background_warning()) and time.monotonic() < patience:
             time.sleep(0.02)
         when_ready()
         connections.close_all()

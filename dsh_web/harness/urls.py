@@ -4,5 +4,7 @@ from dsh_web.harness.views import home
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("banners/", home.banners, name="banners"),
+    path("example/", home.example, name="example"),
     path("healthz", home.healthz, name="healthz"),
 ]

@@ -66,7 +66,10 @@ def send(conversation: Conversation, text: str, key: str = "", files: Mapping[st
             role=Role.USER, text=text, note=note, key=key, tokens=estimate(text + note)
         )
         reply = conversation.messages.create(
-            role=Role.ASSISTANT, state=State.PENDING, language=translation.get_language(), claimed_at=timezone.now()
+            role=Role.ASSISTANT,
+            state=State.PENDING,
+            language=str(translation.get_language()),
+            claimed_at=timezone.now(),
         )
         conversation.title = conversation.title or clip(one_line(text[:500]), 40)
         conversation.updated_at = timezone.now()

@@ -1,4 +1,4 @@
-"""A conversation as the model gets it. A request repeats the one before it, byte for byte, until turns must be dropped."""
+"""A conversation as the model gets it. A request repeats the last one's bytes, until turns must be dropped."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -61,7 +61,7 @@ def conversation(request: Request, pk: int, before: int | None = None) -> HttpRe
     if before:
         return render(request, "chat/conversation.html#messages", context)
     moment = moment_of(found.life) if found.life else look(found.mind).moment if found.mind else None
-    return render(request, "chat/conversation.html", context | {"moment": moment})
+    return page_or_part(request, "chat/conversation.html", "who", context | {"moment": moment})
 
 
 @require_POST

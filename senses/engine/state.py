@@ -103,6 +103,14 @@ class State:
             return float(dynamics.base)
         return float(dynamics.base + dynamics.rate * (activity - dynamics.pivot) * dynamics.tau)
 
+    def fading(self, name: str, seconds: float) -> float:
+        """The share of a value's distance from rest that is left after so long."""
+        return math.exp(-seconds / 60 / getattr(self.temperament.values, name).tau)
+
+    def relaxed(self, name: str, seconds: float, activity: float) -> float:
+        rest = self.rest(name, activity)
+        return clamp(rest + (self.values[name] - rest) * self.fading(name, seconds), -1.0 if name == "valence" else 0.0)
+
     def loop_weight(self, since: float) -> float:
         loops = self.temperament.loops
         return clamp(loops.first_weight + loops.daily_weight * max(0.0, self.at - since) / DAY)
@@ -157,11 +165,9 @@ class State:
                 self.temperament = stimulus.temperament or temperament
 
     def _relax(self, until: float) -> None:
-        minutes, activity = (until - self.at) / 60, self.activity
+        seconds, activity = until - self.at, self.activity
         for name in VALUES:
-            rest = self.rest(name, activity)
-            decay = math.exp(-minutes / getattr(self.temperament.values, name).tau)
-            self.values[name] = clamp(rest + (self.values[name] - rest) * decay, -1.0 if name == "valence" else 0.0)
+            self.values[name] = self.relaxed(name, seconds, activity)
         self.at = until
 
     def _gain(self, need: str, amount: float) -> None:

@@ -326,4 +326,20 @@ DEFAULT = Temperament()
 PRESETS = {
     "default": DEFAULT,
     "classic": DEFAULT.changed({"sensitivity": 0, "values": {"connection": {"rate": 0.18 / 30}}}),
+    "steady": DEFAULT.changed(
+        {
+            "sensitivity": 0.5,
+            "values": {"valence": {"tau": 90}, "connection": {"base": 0.2, "tau": 480}},
+            "residue": {"medium_tau": 90, "heavy_tau": 180},
+            "loops": {"drag": 0.3},
+        }
+    ),
+    "sensitive": DEFAULT.changed(
+        {
+            "sensitivity": 1.8,
+            "values": {"valence": {"tau": 270}, "arousal": {"tau": 60}, "connection": {"tau": 180}},
+            "residue": {"medium_tau": 270, "heavy_tau": 540},
+            "loops": {"drag": 0.8},
+        }
+    ),
 }

@@ -32,6 +32,7 @@ function show(reply, html) {
   Object.assign(reply.dataset, fresh.dataset)
   reply.ariaBusy = fresh.getAttribute('aria-busy')
   if (atBottom) toBottom()
+  if (!unfinished()) document.body.dispatchEvent(new Event('replied'))
 }
 
 async function request(reply, query, options) {

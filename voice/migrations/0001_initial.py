@@ -158,6 +158,7 @@ class Migration(migrations.Migration):
                             ("api", "API"),
                             ("claude-code", "Claude Code"),
                             ("codex", "Codex"),
+                            ("example", "example"),
                         ],
                         default="api",
                         editable=False,

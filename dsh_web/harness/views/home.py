@@ -1,16 +1,25 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from dsh_web.core.pages import Request
+from dsh_web.core.llm.targets import target_or_none
+from dsh_web.core.models import Purpose
+from dsh_web.core.pages import Request, page_or_part
 from dsh_web.harness import health
+from dsh_web.harness.connectors.registry import CONNECTORS
+from dsh_web.harness.example import make_example, remove_example
+from dsh_web.harness.models import Contact
+from lives.models import Life
+from senses import why
 from senses.catalogue import Sense
 from senses.sentences import SENTENCES
 from senses.sight import look
-from senses.workspaces import Directory
+from senses.workspaces import Directory, unwatched_folders
+from voice.diary import find_entries
 from voice.models import Entry
 
 
@@ -29,10 +38,32 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def home(request: Request) -> HttpResponse:
     directory = Directory()
     sight = look(directory.default, disabled=directory.config.disabled)
+    done = {
+        "workspace": not directory.default.fallback,
+        "harness": Contact.objects.exists() or any(each.is_connected() for each in CONNECTORS.values()),
+        "model": any(map(target_or_none, Purpose.values)),
+        "life": Life.objects.exists(),
+    }
     context = {
         "sight": sight,
+        "summary": why.summary(sight, why.reasons(sight, hours=6)["valence"]),
         "senses": [(sense, SENTENCES[sense](sight)) for sense in Sense if sense not in sight.disabled],
-        "entries": Entry.objects.order_by("-at", "-pk")[:5],
-        "warnings": health.warnings(directory.default),
+        "entries": find_entries().real().exclude(state=Entry.State.SILENT)[:5],
+        "done": done,
+        "setting_up": not all(done.values()),
+        "seen": unwatched_folders()[:3],
     }
-    return render(request, "harness/home.html#now" if request.htmx else "harness/home.html", context)
+    return page_or_part(request, "harness/home.html", "now", context)
+
+
+@require_safe
+def banners(request: Request) -> HttpResponse:
+    return render(request, "harness/banners.html", {"warnings": health.warnings(Directory().default)})
+
+
+@require_POST
+def example(request: Request) -> HttpResponse:
+    if "remove" in request.POST:
+        remove_example()
+        return redirect("home")
+    return redirect(reverse("senses", args=[make_example().slug], query={"span": "week"}))

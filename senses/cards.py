@@ -1,0 +1,96 @@
+"""The ten senses as the Senses page shows them: a sentence, then the numbers behind it."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from senses.catalogue import SENSES, Sense
+from senses.engine import rules
+from senses.engine.expression import GATE_RULES
+from senses.engine.temperament import AFFECT, NEEDS
+from senses.phrases import say
+from senses.readings import READERS
+from senses.sentences import SENTENCES
+from senses.sight import Sight
+
+GROUPS = [
+    (gettext_lazy("Outside"), [Sense.WORKSPACE_PULSE, Sense.TIME_SENSE]),
+    (gettext_lazy("Inside"), [Sense.AFFECT_CORE, Sense.NEED_TENSION]),
+    (gettext_lazy("Expression"), [Sense.EXPRESSION_BIAS, Sense.SILENCE_GATE, Sense.BODY, Sense.FACE]),
+    (gettext_lazy("Metabolism"), [Sense.RESIDUE_TRACE, Sense.UNRESOLVED_WEIGHT]),
+]
+#: The keys of each reading that are drawn as a gauge.
+GAUGES = {
+    Sense.WORKSPACE_PULSE: ["activity_level"],
+    Sense.AFFECT_CORE: AFFECT,
+    Sense.NEED_TENSION: NEEDS,
+    Sense.EXPRESSION_BIAS: ["initiative", "mask_score"],
+    Sense.SILENCE_GATE: ["confidence"],
+    Sense.BODY: ["energy", "alertness", "heaviness", "stillness"],
+    Sense.FACE: ["warmth", "intensity"],
+    Sense.RESIDUE_TRACE: ["lingering"],
+    Sense.UNRESOLVED_WEIGHT: ["total_weight"],
+}
+
+
+@dataclass(frozen=True)
+class Gauge:
+    label: str
+    value: float
+    rest: float | None
+    lowest: float = 0
+    highest: float = 1
+
+    def _percent(self, value: float) -> str:
+        return f"{100 * rules.clamp((value - self.lowest) / (self.highest - self.lowest)):.1f}%"
+
+    @property
+    def bar(self) -> dict[str, str]:
+        return {"zero": self._percent(0), "end": self._percent(self.value), "rest": self._percent(self.rest or 0)}
+
+
+@dataclass(frozen=True)
+class Card:
+    number: str
+    title: str
+    sentence: str
+    gauges: list[Gauge]
+    detail: str
+
+
+def card_groups(sight: Sight) -> list[tuple[str, list[Card]]]:
+    groups = [
+        (str(title), [_card(sight, each) for each in senses if each not in sight.disabled]) for title, senses in GROUPS
+    ]
+    return [(title, cards) for title, cards in groups if cards]
+
+
+def _card(sight: Sight, sense: Sense) -> Card:
+    reading, gauges = READERS[sense](sight), []
+    for key in GAUGES.get(sense, ()):
+        value = reading.values[key]["saturation"] if key in NEEDS else reading.values[key]
+        highest = sight.moment.state.temperament.loops.full_burden if key == "total_weight" else 1
+        gauges.append(Gauge(say("value", key), value, reading.baseline.get(key), -(key == "valence"), highest))
+    return Card(
+        f"{SENSES.index(sense) + 1:02}", str(sense.label), SENTENCES[sense](sight), gauges, _detail(sight, sense)
+    )
+
+
+def _detail(sight: Sight, sense: Sense) -> str:
+    moment = sight.moment
+    if sense == Sense.SILENCE_GATE:
+        decided = moment.words["gate"]
+        rows = [row.partition(" if ")[2] for row in moment.state.temperament.words.gate if row.split()[0] == decided]
+        details = {
+            "number": GATE_RULES.index(decided) + 1,
+            "when": " / ".join(filter(None, rows)) or _("no other rule holds"),
+        }
+        return _("Rule %(number)d decided: %(when)s") % details
+    if sense == Sense.TIME_SENSE:
+        return f"{moment.clock:%Y-%m-%d} · {moment.zone}"
+    if sense == Sense.WORKSPACE_PULSE and sight.room.scanned_at:
+        return _("Files at the last scan: %(count)s") % {
+            "count": f"{sight.room.file_count:,}" + "+" * sight.room.truncated
+        }
+    return ""

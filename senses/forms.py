@@ -1,0 +1,110 @@
+import os
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dsh_web.core.documents import decode
+from dsh_web.core.errors import Problem
+from senses import temperament_files
+from senses.catalogue import SENSES, Sense
+from senses.engine.temperament import PRESETS, Temperament
+from senses.models import CustomTemperament, Mind, SenseSettings, temperament_names
+from senses.workspaces import adopt_workspace
+
+
+def time_zones() -> list[str]:
+    return sorted(available_timezones())
+
+
+class MindForm(forms.ModelForm[Mind]):
+    temperament = forms.ChoiceField(
+        label=_("Temperament"), choices=lambda: [(name, name) for name in temperament_names()]
+    )
+
+    class Meta:
+        model = Mind
+        fields = ["temperament", "timezone", "paused"]
+        widgets = {"timezone": forms.TextInput(attrs={"list": "time-zones"})}
+
+
+class WatchForm(forms.Form):
+    workspace = forms.CharField(
+        label=_("Watch another folder"), max_length=800, help_text=_("Give the folder's full path.")
+    )
+    remote = forms.BooleanField(label=_("It is on another machine"), required=False)
+
+    def store(self) -> bool:
+        try:
+            adopt_workspace(
+                os.path.expanduser(self.cleaned_data["workspace"].strip('"')), remote=self.cleaned_data["remote"]
+            )
+        except forms.ValidationError as error:
+            self.add_error("workspace", error.messages[0])
+        return not self.errors
+
+
+class SenseSettingsForm(forms.ModelForm[SenseSettings]):
+    active = forms.MultipleChoiceField(
+        label=_("Senses that are on"), choices=Sense.choices, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    class Meta:
+        model = SenseSettings
+        fields = ["active", "mood_in_note", "praise", "rebuke"]
+        widgets = {"praise": forms.Textarea(attrs={"rows": 8}), "rebuke": forms.Textarea(attrs={"rows": 8})}
+        help_texts = {
+            "praise": _("One on each line. A phrase counts only as a whole clause of a message."),
+            "rebuke": _("* at either end stands for any words. ^ in front means only at the start of a message."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["active"] = [sense for sense in SENSES if sense not in self.instance.disabled]
+
+    def clean_active(self) -> None:
+        self.instance.disabled = [sense for sense in SENSES if sense not in self.cleaned_data["active"]]
+
+
+class TemperamentForm(forms.ModelForm[CustomTemperament]):
+    text = forms.CharField(
+        label=_("Constants"),
+        required=False,
+        help_text=_("YAML. What you leave out is as in default."),
+        widget=forms.Textarea(attrs={"rows": 30, "class": "code", "wrap": "off", "spellcheck": "false"}),
+    )
+    upload = forms.FileField(label=_("Or import a YAML file"), required=False)
+
+    class Meta:
+        model = CustomTemperament
+        fields = ["name"]
+
+    def __init__(self, *args: Any, start: Temperament | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.old = start or PRESETS["default"].changed(self.instance.constants)
+        self.initial["text"] = temperament_files.to_yaml(self.old)
+        self.new: Temperament | None = None
+
+    def clean(self) -> None:
+        super().clean()
+        upload = self.cleaned_data.get("upload")
+        try:
+            text = decode(upload.read()) if upload else self.cleaned_data.get("text", "")
+            self.new = temperament_files.from_yaml(text)
+            self.data = dict(self.data.items()) | {"text": text}
+            self.instance.constants = self.new.model_dump(mode="json")
+        except Problem as problem:
+            self.add_error("upload" if upload else "text", str(problem))
+
+
+class MomentForm(forms.Form):
+    """A time with no offset is in the current time zone."""
+
+    at = forms.DateTimeField(required=False)
+
+    def clean_at(self) -> Any:
+        at = self.cleaned_data["at"]
+        if at and not 1971 <= at.year < 9000:
+            raise forms.ValidationError(_("That is not a time that can be shown."))
+        return at

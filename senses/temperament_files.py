@@ -1,0 +1,88 @@
+"""A temperament as YAML, with each constant explained."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pydantic
+import yaml
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from dsh_web.core.documents import load_yaml
+from dsh_web.core.errors import Problem, explain
+from senses.engine.temperament import DEFAULT, Temperament
+
+LONGEST = 100_000
+#: By section, or by section and key. Where a section's rows are all alike, its own text explains their columns.
+EXPLANATIONS = {
+    "sensitivity": _("Multiplies every pull but a message's, and the two gains of resolution. 0 to 10."),
+    "values": _(
+        "Each value begins at start, and relaxes towards base + rate × (activity − pivot) × tau. tau is in minutes."
+    ),
+    "pulls": _(
+        "A stimulus moves the mood this share of the way to a point. relief is a success after a run of failures."
+    ),
+    "gains.message_connection": _("What a message adds to connection."),
+    "gains.message_stimulation": _("What a message adds to stimulation."),
+    "gains.turn_resolution": _("What a finished turn adds to resolution."),
+    "gains.loop_resolution": _("What resolving a loop adds to resolution, times the loop's weight."),
+    "failures.relief_after": _("After this many failures in a row, a success is a relief."),
+    "failures.heaviest": _("A failure weighs as much as its place in the run, up to this."),
+    "pulse.full_changes": _("This many file changes in half an hour are full activity."),
+    "pulse.refill_from": _("Needs refill only from this activity up."),
+    "residue.full_shock": _("A move of the mood this large is a shock of 1."),
+    "residue": _("A shock leaves a light, medium or heavy trace from each *_from up, which fades in *_tau minutes."),
+    "residue.kept": _("How many traces are kept."),
+    "loops.first_weight": _("What a loop weighs when it is opened."),
+    "loops.daily_weight": _("What it gains each day, up to 1."),
+    "loops.full_burden": _("Open loops that weigh this much together are a full burden."),
+    "loops.drag": _("The share of resolution that a full burden takes away."),
+    "day": _("The hour at which each part of the day begins. Night counts as late."),
+    "levels.need_full": _("A need is full from this saturation."),
+    "levels.need_ok": _("A need is ok from this saturation, and low below it."),
+    "levels.body_visible": _("From this intensity the body shows, even if it has not changed."),
+    "levels.face_visible": _("From this intensity the face shows, even if it has not changed."),
+    "mask": _(
+        "The score is max(0, −valence) × (base + dominance × the mood's dominance). Each mask starts at a score, "
+        "adds to initiative and multiplies warmth."
+    ),
+    "formulas": _(
+        "Weighted sums, kept between 0 and 1. joy is max(0, valence), and feeling is valence without its sign."
+    ),
+    "words": _("For each word, the first row that holds wins. Rows can change, but there are no other words."),
+    "confidence": _("How sure each of the silence gate's seven rules is."),
+}
+
+
+def to_yaml(temperament: Temperament) -> str:
+    return "\n".join(_lines(temperament.model_dump(mode="json"))).lstrip() + "\n"
+
+
+def _lines(sections: dict[str, Any]) -> Iterator[str]:
+    for name, section in sections.items():
+        yield ""
+        if name in EXPLANATIONS:
+            yield f"# {EXPLANATIONS[name]}"
+        if not isinstance(section, dict):
+            yield f"{name}: {section}"
+            continue
+        yield f"{name}:"
+        for key, value in section.items():
+            comment = f"  # {EXPLANATIONS[f'{name}.{key}']}" if f"{name}.{key}" in EXPLANATIONS else ""
+            text = yaml.safe_dump(
+                {key: value}, default_flow_style=None if isinstance(value, dict) else False, sort_keys=False, width=200
+            )
+            yield from (f"  {line}{comment}" for line in text.splitlines())
+
+
+def from_yaml(text: str) -> Temperament:
+    """What the text leaves out is as in `default`."""
+    if len(text) > LONGEST:
+        raise Problem(gettext("A temperament is limited to 100,000 characters."))
+    constants = load_yaml(text)
+    if not isinstance(constants, dict):
+        raise Problem(gettext("Write constants as YAML keys and values, such as “sensitivity: 1.5”."))
+    try:
+        return DEFAULT.changed(constants)
+    except pydantic.ValidationError as error:
+        raise Problem(explain(error.errors())) from None

@@ -1,0 +1,20 @@
+from django.urls import path
+
+from senses.views import mind, settings, temperaments
+
+urlpatterns = [
+    path("senses/", mind.show, name="senses"),
+    path("senses/<slug:slug>/", mind.show, name="senses"),
+    path("senses/<slug:slug>/log/", mind.log, name="senses-log"),
+    path("senses/<slug:slug>/retract/", mind.retract, name="senses-retract"),
+    path("senses/<slug:slug>/loops/", mind.change_loop, name="senses-loops"),
+    path("senses/<slug:slug>/reset/", mind.reset, name="senses-reset"),
+    path("settings/senses/", settings.workspaces, name="senses-settings"),
+    path("settings/senses/watch/", settings.watch_seen, name="senses-watch"),
+    path("settings/senses/switches/", settings.switches, name="senses-switches"),
+    path("settings/senses/temperaments/", temperaments.index, name="temperaments"),
+    path("settings/senses/temperaments/new/", temperaments.edit, name="temperament"),
+    path("settings/senses/temperaments/<int:pk>/", temperaments.edit, name="temperament"),
+    path("settings/senses/temperaments/<int:pk>/delete/", temperaments.delete, name="temperament-delete"),
+    path("settings/senses/temperaments/<str:name>.yaml", temperaments.export, name="temperament-export"),
+]

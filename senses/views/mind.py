@@ -1,0 +1,134 @@
+"""The Senses page of one mind, and what can be done there."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from dsh_web.core.errors import Problem
+from dsh_web.core.language import saved_language
+from dsh_web.core.pages import Request, back, page_or_part
+from dsh_web.core.text import storable
+from senses import loops, why
+from senses.cards import card_groups
+from senses.catalogue import Sense
+from senses.engine.state import Kind
+from senses.forms import MomentForm
+from senses.log import set_retracted
+from senses.minds import reset_mind
+from senses.models import DEFAULT_SLUG, Mind, Stimulus
+from senses.note import compose
+from senses.phrases import say
+from senses.sight import Sight, look
+from senses.timeline import SPANS, timeline, window
+from senses.workspaces import Directory
+
+
+@require_safe
+def show(request: Request, slug: str = DEFAULT_SLUG) -> HttpResponse:
+    directory = Directory()
+    mind, config = directory.named(slug), directory.config
+    with timezone.override(mind.zone):
+        form = MomentForm(request.GET)
+        if not form.is_valid():
+            raise Problem(_("That is not a time that can be shown."))
+        picked = form.cleaned_data["at"] and min(form.cleaned_data["at"].astimezone(UTC), timezone.now())
+        span = request.GET["span"] if request.GET.get("span") in SPANS else "day"
+        sight, axis = look(mind, picked, config.disabled), window(span, picked)
+        reasons = why.reasons(sight)
+        with saved_language():
+            note = compose(sight, mood=config.mood_in_note).text
+        context = {
+            "mind": mind,
+            "minds": Mind.objects.listed().filter(~Q(role=Mind.Role.LIFE) | Q(pk=mind.pk)).order_by("pk"),
+            "sight": sight,
+            "picked": picked,
+            "cursor": picked and axis.percent(picked.timestamp()),
+            "summary": why.summary(sight, reasons["valence"]),
+            "reasons": _reasons_shown(sight, reasons),
+            "span": span,
+            "spans": [(name, title) for name, (title, _length, _step) in SPANS.items()],
+            "timeline": timeline(mind, span, axis),
+            "earlier": (axis.start - timedelta(minutes=1)).isoformat(),
+            "groups": card_groups(sight),
+            "loops": [(loop, sight.moment.loop_weights[loop.key]) for loop in sight.loops],
+            "resolved": mind.loops.exclude(resolved_at=None).order_by("-resolved_at")[:3],
+            "log": _described(_log(mind, picked).exclude(kind__in=[Kind.ACTIVITY, Kind.TOOL_OK])[:6]),
+            "note": note,
+        }
+        return page_or_part(request, "senses/mind.html", "mind", context)
+
+
+@require_safe
+def log(request: Request, slug: str) -> HttpResponse:
+    mind = Directory().named(slug)
+    stimuli = _log(mind).filter(retracted=True) if "retracted" in request.GET else _log(mind)
+    page = Paginator(stimuli, 100).get_page(request.GET.get("page"))
+    context = {
+        "mind": mind,
+        "log": _described(page),
+        "newer": page.number - 1,
+        "older": page.has_next() and page.number + 1,
+    }
+    with timezone.override(mind.zone):
+        return render(request, "senses/log.html", context)
+
+
+@require_POST
+def retract(request: Request, slug: str) -> HttpResponse:
+    retracting = "restore" not in request.POST
+    ids = [
+        int(each)
+        for each in request.POST.get("retract" if retracting else "restore", "").split(",")[:100]
+        if each.isdecimal() and len(each) < 19
+    ]
+    with transaction.atomic():
+        for stimulus in Directory().named(slug).stimuli.filter(pk__in=ids):
+            set_retracted(stimulus, retracting)
+    if retracting:
+        messages.success(request, _("Taken back. The mind is as if it had never happened. The log can undo this."))
+    return back(request)
+
+
+@require_POST
+def change_loop(request: Request, slug: str) -> HttpResponse:
+    mind, typed = Directory().named(slug), {key: storable(str(value)) for key, value in request.POST.items()}
+    if "resolve" in typed:
+        loops.resolve_loop(mind, typed["resolve"])
+    elif "reopen" in typed:
+        loops.reopen_loop(mind, typed["reopen"])
+    else:
+        loops.add_loop(mind, typed.get("title", ""))
+    return back(request)
+
+
+@require_POST
+def reset(request: Request, slug: str) -> HttpResponse:
+    reset_mind(Directory().named(slug))
+    messages.success(request, _("The mind begins again."))
+    return redirect("senses", slug)
+
+
+def _reasons_shown(sight: Sight, reasons: dict[str, list[why.Reason]]) -> list[tuple[str, list[why.Reason]]]:
+    return [
+        (_("Mood") if value == "valence" else say("value", value), found[: why.SHOWN])
+        for value, found in reasons.items()
+        if (Sense.AFFECT_CORE if value == "valence" else Sense.NEED_TENSION) not in sight.disabled
+    ]
+
+
+def _log(mind: Mind, until: datetime | None = None) -> QuerySet[Stimulus]:
+    return mind.stimuli.filter(at__lte=until or timezone.now()).order_by("-at")
+
+
+def _described(stimuli: Any) -> list[tuple[Stimulus, str]]:
+    cues = {"praise": _("a message, read as praise"), "rebuke": _("a message, read as a rebuke")}
+    return [(each, (each.kind == Kind.MESSAGE and cues.get(each.detail)) or why.name_of(each.kind)) for each in stimuli]
