@@ -13,7 +13,7 @@ from servestatic import ServeStaticASGI
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.routing import Mount
+from starlette.routing import Mount, Route
 
 from dsh_web.core.body_limit import BodyLimit
 
@@ -21,6 +21,12 @@ site = ServeStaticASGI(get_asgi_application())
 for finder in get_finders():
     for storage in getattr(finder, "storages", {}).values():
         site.add_files(storage.location, prefix=settings.STATIC_URL)
+
+
+def routes() -> list[Route | Mount]:
+    from dsh_web.harness.mcp_gate import McpGate  # only now that Django is set up
+
+    return [Route("/mcp", McpGate()), Mount("", site)]
 
 
 @asynccontextmanager
@@ -39,4 +45,4 @@ async def lifespan(_: Starlette) -> AsyncIterator[None]:
         await run_in_threadpool(embedded.stop)
 
 
-application = Starlette(routes=[Mount("", site)], middleware=[Middleware(BodyLimit)], lifespan=lifespan)
+application = Starlette(routes=routes(), middleware=[Middleware(BodyLimit)], lifespan=lifespan)

@@ -12,8 +12,14 @@ usage: dsh-web COMMAND [--help]
   open      Print and open a new sign-in link
   status    Show the present reading and the health of each part
   connect   Wire a harness to this app
+  adopt     Take over the data and settings of the three plugins
   lives     List, import or export digital lives
   token     Create or revoke an API token
+  backup    Write everything stored to one file
+  restore   Read such a file back
+  worker    Run the tasks, when Redis is set
+  beat      Send the ticks, when Redis is set
+  hook      What Claude Code and Codex run for each hook
 
 `dsh-web help` lists Django's own commands too."""
 
@@ -24,6 +30,10 @@ def main() -> None:
         print(USAGE)
     elif arguments in (["--version"], ["version"]):
         print(__version__)
+    elif arguments[0] == "hook":
+        from dsh_web import hook
+
+        hook.main(arguments[1:])
     else:
         run_django(arguments)
 
@@ -38,4 +48,7 @@ def run_django(arguments: list[str]) -> None:
         import dsh_web.settings  # noqa: F401
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"dsh-web: {error}")
-    execute_from_command_line(["dsh-web", *arguments])
+    try:
+        execute_from_command_line(["dsh-web", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -54,6 +54,7 @@ def _rebuild(record: DayFile) -> None:
     after = layout.merge(before.decode(errors="surrogateescape"), record.blocks, wanted).encode(
         errors="surrogateescape"
     )
+    marks = [(key, layout.fingerprint(block)) for key, block in wanted.items()]
     row = DayFile.objects.filter(day=record.day)
     if after != before:
         if before and _digest(before) not in record.digests:
@@ -61,14 +62,14 @@ def _rebuild(record: DayFile) -> None:
             aside.mkdir(parents=True, exist_ok=True)
             write_atomically(aside / f"{record.day}.{_digest(before)}.md", before)
         # Whichever side of the write a crash falls on, what is then in the file is known to be ours.
-        either = list(dict.fromkeys([*map(tuple, record.blocks), *wanted.items()]))
+        either = list(dict.fromkeys([*map(tuple, record.blocks), *marks]))
         row.update(blocks=either, digests=[_digest(before), _digest(after)])
         folder().mkdir(mode=0o700, exist_ok=True)
         if after:
             write_atomically(path, after)
         else:
             path.unlink()
-    row.update(blocks=list(wanted.items()), problem="")
+    row.update(blocks=marks, problem="")
     row.filter(stale=record.stale).update(stale="")
 
 

@@ -26,12 +26,12 @@ class Thought:
     mind: Mind | None = None
 
 
-def draft_entries(thoughts: list[Thought], source: str, *, rewrite: bool = True) -> list[Entry]:
-    """Unsaved, redacted entries for the thoughts that are long enough."""
+def draft_entries(thoughts: list[Thought], source: str, *, past: bool = False) -> list[Entry]:
+    """Unsaved, redacted entries for the thoughts that are long enough. Those of the `past` go to no model or file."""
     if not thoughts or not (config := VoiceSettings.load()).enabled:
         return []
-    ours = not (source == Source.DSH and RewriteState.load().old_plugin_runs)
-    rewrite = rewrite and ours and source in config.sources_rewritten and bool(target_or_none(Purpose.VOICE))
+    ours = not past and not (source == Source.DSH and RewriteState.load().old_plugin_runs)
+    rewrite = ours and source in config.sources_rewritten and bool(target_or_none(Purpose.VOICE))
     now, entries = timezone.now(), []
     for thought in thoughts:
         if len(thought.text.strip()) < max(1, config.min_chars):
@@ -53,8 +53,7 @@ def keep_entries(entries: list[Entry]) -> int:
     ids = [entry.event_id for entry in entries]
     with transaction.atomic():
         RewriteState.locked()  # so that of two senders of one entry, only one counts it
-        seen = {*Entry.objects.filter(event_id__in=ids).order_by().values_list("event_id", flat=True)}
-        seen.update(DeletedEntry.objects.filter(event_id__in=ids).values_list("event_id", flat=True))
+        seen = known_ids(ids)
         fresh: dict[str, Entry] = {}
         for entry in entries:
             if entry.event_id not in seen:
@@ -64,6 +63,17 @@ def keep_entries(entries: list[Entry]) -> int:
         if any(entry.state == Entry.State.PENDING for entry in fresh.values()):
             wake_rewriters()
     return len(fresh)
+
+
+def adopted_id(minute: datetime, number: int = 0) -> str:
+    """Of an entry from the plugin's day file. It holds no text, so that editing the file does not make a new entry."""
+    return f"day-file:{timezone.localtime(minute):%Y-%m-%dT%H:%M}:{number}"
+
+
+def known_ids(ids: list[str]) -> set[str]:
+    """Those that the diary has, or had."""
+    tables = (Entry.objects.order_by(), DeletedEntry.objects)
+    return {each for table in tables for each in table.filter(event_id__in=ids).values_list("event_id", flat=True)}
 
 
 def wake_rewriters() -> None:

@@ -1,11 +1,12 @@
 """The plugin's layout of a day file, and merging our entries into a file that others write to as well."""
 
+import hashlib
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dsh_web.core.text import one_line
+from dsh_web.core.text import one_line, storable
 
 HEADING = re.compile(r"\ufeff?[-*] +(\d{1,2})[:：](\d\d)\s*")
 RAW = re.compile(r"(?:raw ?[:：]|原文[:：])\s*")
@@ -18,9 +19,13 @@ def render(clock: str, label: str, line: str, raw: str) -> str:
     return f"- {clock}\n{middle}  raw: {one_line(raw)}\n"
 
 
-def _plain(lines: Iterable[str]) -> tuple[str, ...]:
-    """An editor may have changed the line ends, or added a byte-order mark."""
-    return tuple(line.lstrip("\ufeff").rstrip() for line in lines)
+def fingerprint(block: str) -> str:
+    """Its number of lines and a digest: enough to find it again, with none of its text, which may hold a secret.
+
+    An editor may have changed the line ends, or added a byte-order mark.
+    """
+    lines = [line.lstrip("\ufeff").rstrip() for line in LINE.findall(storable(block))]
+    return f"{len(lines)}:{hashlib.sha256(chr(10).join(lines).encode()).hexdigest()[:24]}"
 
 
 def _clock(text: str) -> str:
@@ -30,17 +35,18 @@ def _clock(text: str) -> str:
 
 def _segments(text: str, written: Iterable[tuple[int, str]]) -> Iterator[tuple[int | None, str]]:
     """Each entry of ours with its id, and each other line with None."""
-    owners: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for key, block in written:
-        owners[_plain(LINE.findall(block))].append(key)
-    lines, lengths, found = LINE.findall(text), sorted({len(block) for block in owners}, reverse=True), set()
+    owners: dict[str, list[int]] = defaultdict(list)
+    for key, mark in written:
+        owners[mark].append(key)
+    lengths = sorted({int(mark.partition(":")[0]) for mark in owners}, reverse=True)
+    lines, found = LINE.findall(text), set()
     position = 0
     while position < len(lines):
         for length in lengths if HEADING.fullmatch(lines[position]) else ():
-            block_lines = lines[position : position + length]
-            if keys := [key for key in owners.get(_plain(block_lines), ()) if key not in found]:
+            block = "".join(lines[position : position + length])
+            if keys := [key for key in owners.get(fingerprint(block), ()) if key not in found]:
                 found.add(keys[0])
-                yield keys[0], "".join(block_lines)
+                yield keys[0], block
                 position += length
                 break
         else:
@@ -49,7 +55,7 @@ def _segments(text: str, written: Iterable[tuple[int, str]]) -> Iterator[tuple[i
 
 
 def merge(text: str, written: Iterable[tuple[int, str]], wanted: dict[int, str]) -> str:
-    """`text` with the blocks that we once wrote replaced by those wanted now. All else stays, to the letter."""
+    """`text` with the blocks whose fingerprints are `written` replaced by those wanted now. All else stays as it is."""
     segments = list(_segments(text, written))
     present = {key for key, _text in segments}
     new = deque(block for key, block in wanted.items() if key not in present)

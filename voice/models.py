@@ -112,7 +112,7 @@ class Entry(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0, editable=False)
     due_at = models.DateTimeField(null=True, editable=False)
     claimed_at = models.DateTimeField(null=True, editable=False)
-    #: Whether we write it to its day file. An adopted entry is already there, as its `block`.
+    #: Whether we write it to its day file. An adopted entry is already there, and `block` is its fingerprint.
     mirrored = models.BooleanField(default=True, editable=False)
     block = models.TextField(blank=True, editable=False)
 
@@ -138,7 +138,7 @@ class Entry(models.Model):
 
     @property
     def can_be_rewritten(self) -> bool:
-        return self.mirrored and self.state in (self.State.FAILED, self.State.ARCHIVED)
+        return not self.block and self.state in (self.State.FAILED, self.State.ARCHIVED)
 
 
 class DeletedEntry(models.Model):
@@ -160,7 +160,7 @@ class DayFile(models.Model):
     day = models.DateField(_("day"), primary_key=True)
     #: Set afresh by each change, and emptied once the file has caught up with it.
     stale = models.CharField(max_length=32, blank=True, db_index=True, editable=False)
-    #: Pairs of an entry's id and its text. Around a write it holds both the old text and the new.
+    #: Pairs of an entry's id and its text's fingerprint. Around a write it holds both the old and the new.
     blocks = models.JSONField(default=list, editable=False)
     digests = models.JSONField(default=list, editable=False)
     problem = models.TextField(_("write problem"), blank=True)

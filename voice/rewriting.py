@@ -58,7 +58,7 @@ def rewrite_again(entries: QuerySet[Entry]) -> int:
             _("Today's cap on rewrites is reached. Raise it in the diary's settings, or wait until tomorrow.")
         )
     target_for(Purpose.VOICE)
-    again = entries.filter(state__in=[State.FAILED, State.ARCHIVED], mirrored=True, source__in=config.sources)
+    again = entries.filter(state__in=[State.FAILED, State.ARCHIVED], block="", source__in=config.sources)
     count = again.update(state=State.PENDING, error="", attempts=0, due_at=None, claimed_at=None)
     resume()
     return count

@@ -32,8 +32,12 @@ class Claim:
         self.renewed = time.monotonic()
         self.is_lost = not self.rows.update(claimed_at=timezone.now(), **fields)
 
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() - self.renewed > self.every
+
     def lost(self) -> bool:
         """Call this often. It renews the claim when that is due."""
-        if not self.is_lost and time.monotonic() - self.renewed > self.every:
+        if not self.is_lost and self.is_due:
             self.renew()
         return self.is_lost

@@ -55,6 +55,15 @@ class Command(BaseCommand):
         self.stdout.write(text)
         self.stdout.flush()
 
+    def confirm(self, question: str) -> bool:
+        """Asked only on a terminal. Elsewhere the answer is no, unless --yes was given."""
+        if self.yes or not (sys.stdin.isatty() and sys.stdout.isatty()):
+            return bool(self.yes)
+        try:
+            return input(f"{question} [y/N] ").strip().lower() in ("y", "yes", "是")
+        except EOFError:
+            return False
+
     def warn(self, text: str) -> None:
         self.stderr.write(text, self.style.WARNING)
 

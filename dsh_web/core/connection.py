@@ -32,6 +32,10 @@ def local_url() -> str:
     return _read().get("url", f"http://127.0.0.1:{DEFAULT_PORT}")
 
 
+def agent_token() -> str:
+    return _read().get("token", "")
+
+
 def browser_url() -> str:
     return settings.PUBLIC_URL or local_url()
 
@@ -50,7 +54,7 @@ def is_serving() -> bool:
 def publish(url: str) -> str:
     """Write the file and return its token, which stays the same until it is revoked."""
     with FileLock(settings.DATA_DIR / "connection.lock"):
-        token = _read().get("token", "")
+        token = agent_token()
         if not Token.objects.filter(digest=digest(token)).exists():
             Token.objects.filter(name=TOKEN_NAME).delete()
             token = create_token(TOKEN_NAME, Token.Scope.AGENT)

@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.llm.profiles import PROFILES
-from dsh_web.core.models import Endpoint, ModelChoice, Preferences
+from dsh_web.core.models import Endpoint, ModelChoice, Preferences, Token
 
 
 class KeyField(forms.CharField):
@@ -73,3 +73,9 @@ class PreferencesForm(forms.ModelForm[Preferences]):
     class Meta:
         model = Preferences
         fields = ["language"]
+
+
+class TokenForm(forms.ModelForm[Token]):
+    class Meta:
+        model = Token
+        fields = ["name", "scope"]

@@ -47,7 +47,7 @@ def check_batch(events: object) -> None:
         raise TooLarge(_("A batch is limited to %(limit)s events.") % {"limit": f"{limits.BATCH_EVENTS:,}"})
 
 
-def take_in(events: Sequence[Event], source: str = Source.API, *, rewrite: bool = True) -> Tally:
+def take_in(events: Sequence[Event], source: str = Source.API, *, past: bool = False) -> Tally:
     """All of them or, on an error, none."""
     directory = Directory()
     stimuli: dict[Mind, list[Stimulus]] = defaultdict(list)
@@ -63,7 +63,7 @@ def take_in(events: Sequence[Event], source: str = Source.API, *, rewrite: bool 
             stimuli[mind].append(as_stimulus(event, directory.config))
         if mind is None:
             unwatched.add(str(event.cwd))
-    entries = draft_entries(thoughts, source, rewrite=rewrite)
+    entries = draft_entries(thoughts, source, past=past)
     with transaction.atomic():
         # Always in the same order, or two batches could each wait for the other's lock.
         accepted = sum(record(mind, stimuli[mind]) for mind in sorted(stimuli, key=lambda mind: mind.pk))

@@ -2,12 +2,16 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from dsh_web.core.models import Singleton
+
 
 class Contact(models.Model):
     """When a harness was last heard from."""
 
     harness = models.CharField(_("harness"), max_length=20, primary_key=True)
     at = models.DateTimeField(_("time"))
+    #: Where it last worked. An MCP call names no folder, and is taken to come from here.
+    cwd = models.TextField(_("folder"), blank=True)
 
     class Meta:
         verbose_name = _("contact")
@@ -29,3 +33,38 @@ class OwnCall(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class FollowedLog(models.Model):
+    """How far a harness's own log has been read."""
+
+    path = models.CharField(_("file"), max_length=800, unique=True)
+    harness = models.CharField(_("harness"), max_length=20)
+    offset = models.BigIntegerField(_("bytes read"), default=0)
+    header = models.JSONField(default=dict)
+    until = models.DateTimeField(_("followed until"), null=True, db_index=True)
+
+    class Meta:
+        verbose_name = _("followed log")
+        verbose_name_plural = _("followed logs")
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Adoption(Singleton):
+    """Moving in from the plugins: the last run, and what must be remembered between runs."""
+
+    requested = models.BooleanField(default=False)
+    claimed_at = models.DateTimeField(null=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    finished_at = models.DateTimeField(_("time"), null=True)
+    report = models.JSONField(default=dict)
+    #: Digests of the settings that were taken. A second run does not undo what the user has changed since.
+    settings_taken = models.JSONField(default=list)
+    #: The plugins' rows that the switch disabled, as against those that the user had.
+    switched_off = models.JSONField(default=list)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("move from the plugins")

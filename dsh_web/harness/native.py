@@ -1,4 +1,4 @@
-"""Taking in a harness's own events."""
+"""Taking in a harness's own events, as they happen."""
 
 from typing import Any
 
@@ -8,12 +8,10 @@ from django.utils.translation import gettext as _
 from pydantic import AliasChoices, BaseModel, Field, field_validator
 
 from dsh_web.core.errors import NotFound
+from dsh_web.harness import catching_up
 from dsh_web.harness.events import Event, Tally, check_batch, take_in
 from dsh_web.harness.models import Contact
-from dsh_web.harness.readers.base import Reader
-from dsh_web.harness.readers.dsh import DshReader
-
-READERS: dict[str, type[Reader]] = {reader.name: reader for reader in (DshReader,)}
+from dsh_web.harness.readers.registry import READERS
 
 
 class NativeBatch(BaseModel):
@@ -34,7 +32,10 @@ def take_in_native(harness: str, batch: NativeBatch) -> tuple[Tally, list[Event]
     events = list(reader.read(batch.events))
     tally = take_in(events, harness)
     tally.ignored += reader.ignored
+    heard: dict[str, Any] = {"at": timezone.now()} | {"cwd": event.cwd or "" for event in events}
     with transaction.atomic():
         reader.remember_own_calls()
-        Contact(harness, timezone.now()).save()
+        Contact.objects.update_or_create(harness=harness, defaults=heard)
+    for path in reader.logs():
+        catching_up.follow(harness, path)
     return tally, events

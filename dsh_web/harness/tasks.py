@@ -1,14 +1,44 @@
+import threading
 from datetime import timedelta
 
 from celery import shared_task
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from dsh_web.core.background import mark_alive
-from dsh_web.harness.models import OwnCall
+from dsh_web.core.background import mark_alive, wake
+from dsh_web.core.language import saved_language
+from dsh_web.harness import catching_up
+from dsh_web.harness.adopting import run
+from dsh_web.harness.adopting.old_plugins import note_old_voice
+from dsh_web.harness.models import Adoption, OwnCall
+
+_catching_up = threading.Lock()
 
 
 @shared_task
 def sweep() -> None:
     mark_alive("ticks")
-    if (old := OwnCall.objects.filter(at__lt=timezone.now() - timedelta(days=30))).exists():
-        old.delete()
+    note_old_voice()
+    now = timezone.now()
+    for old in (OwnCall.objects.filter(at__lt=now - timedelta(days=30)), Session.objects.filter(expire_date__lt=now)):
+        if old.exists():
+            old.delete()
+    wake("dsh_web.harness.tasks.catch_up", queue="models")
+    if Adoption.objects.filter(requested=True).exists():
+        wake("dsh_web.harness.tasks.adopt", queue="models")
+
+
+@shared_task
+def catch_up() -> None:
+    """Reading a log twice does no harm, but a long one must not gather a thread at each sweep."""
+    if _catching_up.acquire(blocking=False):
+        try:
+            catching_up.catch_up()
+        finally:
+            _catching_up.release()
+
+
+@shared_task
+def adopt() -> None:
+    with saved_language():
+        run.adopt_if_requested()

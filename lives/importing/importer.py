@@ -44,7 +44,8 @@ class Outcome:
 
 
 class Importer:
-    def __init__(self) -> None:
+    def __init__(self, *, dry: bool = False) -> None:
+        self.dry = dry
         self.counts: Counter[str] = Counter()
         #: How many have wanted each id, so that a thousand namesakes do not each count from one.
         self._tried: Counter[str] = Counter()
@@ -112,7 +113,7 @@ class Importer:
             self._tried[wish] += 1
             life.id = f"{wish[:56]}-{self._tried[wish] + 1}"
         life.origin = draft.origin
-        return "imported", save_life(life, draft.persona).id
+        return "imported", life.id if self.dry else save_life(life, draft.persona).id
 
     def _refusal(self, source: str, problem: Problem) -> Outcome:
         return self._outcome(source, "skipped" if isinstance(problem, NotAPersona) else "failed", str(problem))

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from tests.harness.test_hooks import started_for
 from tests.support import eventually, need
 from tests.support.harness import MessagesModel, real_harness
 
@@ -73,3 +74,29 @@ def test_a_name_that_an_old_plugin_holds_is_skipped(app, agent):
     described = {tool["name"]: tool["description"] for tool in agent.requests[-1]["tools"]}
     assert described["sense_body"] == "old"
     assert "sense_face" in described
+
+
+def test_a_turn_made_while_the_app_was_down_is_caught_up_once(app, agent):
+    app.start()
+    with real_harness(app, agent) as harness:
+        harness.run("First", session_id="one")
+        app.stop()
+        agent.script = [[("thinking", REASONING), ("text", "Done.")]]
+        harness.run("Second", session_id="one")
+    assert [marker.read_text() for marker in app.data.glob("behind/*")] == ['{"harness":"dsh","session":"one"}']
+    app.start()
+    eventually(lambda: app.get("/voice")["total"])
+    assert "Events from past sessions: 0" in app.run("adopt").stdout
+    assert app.reading("need_tension")["dialogue_turns"] == 2
+
+
+def test_with_autostart_the_harness_starts_the_app(app, agent):
+    app.start().stop()
+    app.run("connect", "dsh", "--autostart")
+    try:
+        with real_harness(app, agent) as harness:
+            eventually(lambda: harness.run("Hello") and "sense_all" in agent.tools)
+        assert len(started_for(app)) == 1
+    finally:
+        for process in started_for(app):
+            process.kill()

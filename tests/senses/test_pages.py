@@ -48,9 +48,9 @@ def test_why_names_the_causes_and_a_run_can_be_taken_back(clock, api, user):
 def test_a_picked_moment_is_shown_as_it_was(clock, api, user):
     api.send("praise")
     api.tool("sense_unresolved_weight", add="Old loop")
-    clock.shift(40 * 86_400)
+    clock.shift(10 * 86_400)
     api.tool("sense_unresolved_weight", resolve="Old loop")
-    page = user.get("/senses/project/", {"at": "2026-11-10T12:01", "span": "month"})
+    page = user.get("/senses/project/", {"at": "2026-11-10T12:01", "span": "week"})
     assert page.context["summary"] == "Feeling bright: 1 word of praise, 1 minute ago."
     assert [loop.title for loop, _weight in page.context["loops"]] == ["Old loop"]
     assert [mark.text for mark in page.context["timeline"].marks] == ["1 word of praise"]

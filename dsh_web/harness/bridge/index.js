@@ -1,6 +1,7 @@
 // The DeepSeek Harness plugin of dsh-web. It only forwards: every rule lives in the app.
 // Nothing here may fail or stall the user's turn.
 import { randomUUID } from 'node:crypto'
+import { autostart } from './absence.js'
 import { Link } from './link.js'
 import { Outbox } from './outbox.js'
 import { Toolbox } from './toolbox.js'
@@ -37,11 +38,13 @@ export async function apply(ctx) {
     try {
       return await withNote(link, agent.session.header, decision)
     } catch {
+      if (link.down && !link.hung) autostart()
       return decision
     }
   })
 
   await toolbox.sync()
+  if (link.down && !link.hung) autostart()
 }
 
 async function withNote(link, header, decision) {

@@ -1,4 +1,5 @@
 // Session events on their way to the app, in order. They wait in memory, never on disk.
+import { leaveMarker } from './absence.js'
 import { Refusal } from './link.js'
 
 const FORWARDED = new Set(['user/message', 'assistant/message', 'tool/call', 'tool/result', 'turn/end'])
@@ -33,19 +34,26 @@ export class Outbox {
     else if (type === 'tool/call') data = { callId: data.callId, name: data.name }
     else if (data.message) data = { message: Outbox.slim(data.message, type === 'tool/result'), error: data.error }
     if (this.#waiting.length < MOST_WAITING) this.#waiting.push({ header, event: { type, time, data, surfaceOp } })
-    if (!this.link.down) this.flush()
+    else leaveMarker(header.id)
+    if (this.link.down) leaveMarker(header.id)
+    else this.flush()
   }
 
   /** Never rejects. */
   flush() {
     this.#sending ??= this.#send()
-      .catch(() => {})
+      .catch(() => this.#markBehind())
       .finally(() => (this.#sending = null))
     return this.#sending
   }
 
   async close() {
     if (!this.link.down) await Promise.race([this.flush(), new Promise((done) => setTimeout(done, EXIT_MS))])
+    this.#markBehind()
+  }
+
+  #markBehind() {
+    new Set(this.#waiting.map((item) => item.header.id)).forEach(leaveMarker)
   }
 
   async #send() {
@@ -57,6 +65,7 @@ export class Outbox {
         await this.link.request('/harness/dsh/events', { header, events }, AbortSignal.timeout(SEND_MS))
       } catch (error) {
         if (!(error instanceof Refusal)) throw error
+        leaveMarker(header.id)
       }
       this.#waiting.splice(0, events.length)
     }

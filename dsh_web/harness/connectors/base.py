@@ -1,7 +1,14 @@
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
+from urllib.parse import urlsplit
 
+from django.conf import settings
+
+from dsh_web.core.commands import own_program
+from dsh_web.core.connection import DEFAULT_PORT, local_url
+from dsh_web.core.files import write_atomically
 from dsh_web.harness.connectors.user_file import Change, UserFile
 
 
@@ -26,6 +33,21 @@ class Connector:
         """What is left for the user to do."""
         raise NotImplementedError
 
+    def set_autostart(self, wanted: bool) -> None:
+        """The bridge and the hook run this command when they find the app down."""
+        path = settings.DATA_DIR / f"autostart-{self.name}.json"
+        if wanted:
+            command = [
+                *own_program(),
+                "serve",
+                "--no-browser",
+                "--port",
+                str(urlsplit(local_url()).port or DEFAULT_PORT),
+            ]
+            write_atomically(path, json.dumps({"command": command}))
+        else:
+            path.unlink(missing_ok=True)
+
     def connect(self) -> list[tuple[Path, Path | None]]:
         """Each file and its backup. If one cannot be parsed, none is changed."""
         self.prepare()
@@ -40,10 +62,11 @@ class Connector:
             edit.file.preview(edit.remove)
         for edit in edits:
             edit.file.undo(edit.remove)
+        self.set_autostart(False)
 
     def is_connected(self) -> bool:
         edit = self.edits()[0]
         try:
             return edit.remove(edit.file.text()) != edit.file.text()
-        except (ValueError, OSError):
+        except (ValueError, OSError, RecursionError):
             return False

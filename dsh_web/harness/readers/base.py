@@ -1,11 +1,18 @@
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, ClassVar
 
 from dsh_web.core.tools import REGISTRY
 from dsh_web.harness.events import Event
 from dsh_web.harness.models import OwnCall
+
+#: Prompts that a harness writes to itself.
+MACHINE_WRITTEN = re.compile(
+    r"\s*<(task-notification|system-reminder|local-command-\w+|bash-stdout|subagent_notification|turn_aborted|hook_prompt)\b"
+)
 
 
 class Reader:
@@ -14,6 +21,7 @@ class Reader:
     name: ClassVar[str]
 
     def __init__(self, header: dict[str, Any]) -> None:
+        #: What is known of the session. A reader may add to it, and gets it back when it reads on in the same log.
         self.header = header
         #: Whether each tool call seen so far was to one of our tools.
         self.calls: dict[str, bool] = {}
@@ -29,6 +37,11 @@ class Reader:
 
     def translate(self, native: Any) -> Iterator[Event]:
         raise NotImplementedError
+
+    def logs(self) -> list[Path]:
+        """Files that may hold what the live events left out."""
+        path = self.header.get("transcript_path")
+        return [Path(path)] if isinstance(path, str) and path else []
 
     def key(self, *parts: str | int) -> str:
         if not all(isinstance(part, str | int) and part != "" for part in parts):

@@ -1,7 +1,7 @@
 """DeepSeek Harness."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,6 +24,12 @@ EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d+
 class DshReader(Reader):
     name = "dsh"
 
+    def read(self, natives: Iterable[Any]) -> Iterator[Event]:
+        if isinstance(natives, list):
+            inherited = inherited_count(natives)
+            self.ignored, natives = self.ignored + inherited, natives[inherited:]
+        return super().read(natives)
+
     def translate(self, native: Any) -> Iterator[Event]:
         data, session = native["data"], self.header.get("id") or "unknown"
         if native.get("surfaceOp") not in (None, "append"):  # compaction sends old results again
@@ -41,12 +47,29 @@ class DshReader(Reader):
                 result = message if "toolCallId" in message else message["content"][0]  # version 0 nests it
                 if not self.is_own_call(self.key(session, result["toolCallId"])):
                     yield self._event(native, "tool_failed" if _failed(result) else "tool_ok", message["id"])
-            case "turn/end":
+            case "turn/end" if not self._is_inherited(native):
                 yield self._event(native, TURN_ENDS[data["reason"]["kind"]], session, "turn", data["turn"])
+
+    def _is_inherited(self, native: Any) -> bool:
+        """A fork repeats its parent's turns. Messages keep their ids there, but a turn's end is keyed on the session."""
+        return bool(self.header.get("isSeeded")) and native["time"] < self.header.get("createdAt", 0)
 
     def _event(self, native: Any, kind: Any, *key: str | int, text: str | None = None) -> Event:
         at = datetime.fromtimestamp(native["time"] / 1000, UTC) if native.get("time") else None
         return Event(id=self.key(*key), kind=kind, at=at, cwd=self.header.get("cwd"), text=text)
+
+
+def inherited_count(natives: Iterable[Any]) -> int:
+    """How many of a fork's first events are its parent's."""
+    count = 0
+    for position, native in enumerate(natives, 1):
+        match native:
+            case {"type": "session/end-seed", "data": {"inherited": True}} | {
+                "type": "session/end-seed",
+                "inherited": True,
+            }:
+                count = position
+    return count
 
 
 def _failed(result: dict[str, Any]) -> bool:

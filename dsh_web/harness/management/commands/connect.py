@@ -16,15 +16,17 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("harness", choices=list(CONNECTORS))
+        parser.add_argument("--autostart", action="store_true", help="let the harness start `serve` when it is down")
         parser.add_argument("--remove", action="store_true", help="delete only our entries")
 
-    def handle(self, *, harness: str, remove: bool, **options: Any) -> None:
+    def handle(self, *, harness: str, autostart: bool, remove: bool, **options: Any) -> None:
         connector = CONNECTORS[harness]
         if remove:
             connector.disconnect()
             self.say(_("%(harness)s is disconnected.") % {"harness": connector.title})
             return
         edited = connector.connect()
+        connector.set_autostart(autostart)
         self.say(_("%(harness)s is connected.") % {"harness": connector.title})
         for path, backup in edited:
             self.say(f"  {path}" + (" " + _("(backup: %(name)s)") % {"name": backup.name} if backup else ""))
@@ -35,7 +37,7 @@ class Command(commands.Command):
             self.say("".join(f"  {line}\n" for line in note.splitlines()) + "\n")
         for step in connector.next_steps():
             self.say(step)
-        if not is_serving():
+        if not autostart and not is_serving():
             self.say(
                 _("The app is not running. Start it with: %(command)s") % {"command": commands.command_line("serve")}
             )

@@ -13,7 +13,7 @@ from senses.catalogue import Sense
 from senses.sentences import SENTENCES
 from senses.sight import look
 from senses.warnings import workspace_warnings
-from senses.workspaces import Directory
+from senses.workspaces import Directory, choose_default
 
 
 class Command(commands.Command):
@@ -21,6 +21,8 @@ class Command(commands.Command):
 
     def handle(self, **options: Any) -> None:
         directory, serving = Directory(), is_serving()
+        if not serving:
+            choose_default()
         sight = look(directory.default)
         self.say(f"{sight.mind.slug} · {sight.mind.workspace or ''}")
         for sense in Sense:

@@ -1,0 +1,101 @@
+"""One run, from the command line or for the page."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from django.conf import settings
+from django.utils import timezone
+
+from dsh_web.core.background import stopping
+from dsh_web.core.claims import Claim, held
+from dsh_web.core.llm.parts import Interrupted
+from dsh_web.harness import logs
+from dsh_web.harness.adopting.diary import adopt_day_file, day_file_paths
+from dsh_web.harness.adopting.ledger import Ledger
+from dsh_web.harness.adopting.old_plugins import find_plugins, note_old_voice
+from dsh_web.harness.adopting.sensory import adopt_sensory
+from dsh_web.harness.adopting.settings import adopt_settings
+from dsh_web.harness.events import as_stimulus, take_in
+from dsh_web.harness.models import Adoption
+from senses import paths
+from senses.mirror import sensory_folder
+from senses.models import Mind
+from senses.settling import settle_mind
+from senses.workspaces import Directory
+from voice.models import Source
+
+
+def rooms() -> list[Mind]:
+    return [mind for mind in Mind.objects.watched() if mind.has_local_room]
+
+
+def has_something_to_adopt() -> bool:
+    found = find_plugins()
+    in_rooms = any((sensory_folder(mind) / "pulse_samples.json").exists() for mind in rooms())
+    return in_rooms or bool(found.rows) or any(found.config.values()) or any(settings.DSH_HOME.glob("sessions/*/*/"))
+
+
+def adopt(progress: Callable[[int, int], None], *, dry: bool = False) -> Ledger:
+    """Day files come before the sessions, and those before the dialogue: each says what the next must leave out."""
+    ledger, days, sessions = Ledger(dry), day_file_paths(), logs.session_logs()
+    adopt_settings(find_plugins(), ledger)
+    minds = rooms() + ledger.planned
+    logged: dict[str, datetime] = {}
+    total = len(days) + len(sessions) + len(minds)
+    for done, source in enumerate([*days, *sessions, *minds]):
+        progress(done, total)
+        if isinstance(source, Mind):
+            adopt_sensory(source, logged, ledger)
+        elif source.suffix == ".md":
+            adopt_day_file(source, ledger)
+        else:
+            logged |= _adopt_session(source, ledger)
+    progress(total, total)
+    if not dry:
+        note_old_voice()
+        for mind in Mind.objects.filter(unsettled=True):
+            settle_mind(mind)
+        Adoption.load()
+        Adoption.objects.update(report=ledger.report(), finished_at=timezone.now())
+    return ledger
+
+
+def adopt_if_requested() -> None:
+    if not Adoption.objects.filter(requested=True).exclude(held()).update(claimed_at=timezone.now()):
+        return
+    claim = Claim(Adoption.objects.all(), every=0.3)
+
+    def progress(done: int, total: int) -> None:
+        if stopping.is_set():
+            raise Interrupted
+        if claim.is_due:
+            claim.renew(done=done, total=total)
+
+    try:
+        adopt(progress)
+    except Interrupted:  # the next start carries on
+        return
+    finally:
+        Adoption.objects.update(requested=stopping.is_set(), claimed_at=None)
+
+
+def _adopt_session(path: Path, ledger: Ledger) -> dict[str, datetime]:
+    """Up to when it was read, if it belongs to a mind."""
+    log, directory, last = logs.SessionLog(path), Directory(), None
+    cwd = log.header.get("cwd", "")
+    planned = (mind for mind in ledger.planned if paths.pure(cwd).is_relative_to(str(mind.workspace)))
+    mind = (directory.owner(None, cwd) or next(planned, None)) if cwd else None
+    for batch in logs.batches(log.events()):
+        last = batch[-1].at
+        if not ledger.dry:
+            ledger.taken["events"] += take_in(logs.without_adopted(batch), Source.DSH, past=True).accepted
+        elif mind:
+            ledger.record(
+                "events", mind, [as_stimulus(each, directory.config) for each in batch if each.kind != "reasoning"]
+            )
+    if log.damage:
+        ledger.skip(path, log.damage)
+    if cwd and not mind:
+        ledger.unwatched.add(cwd)
+    return {str(log.header.get("id")): last} if mind and last else {}

@@ -1,0 +1,99 @@
+"""Following a harness's own logs, for what its live events lacked or what it did while the app was down."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from dsh_web.core.background import stopping, wake
+from dsh_web.core.text import parse_json, storable
+from dsh_web.harness import logs
+from dsh_web.harness.events import Event, take_in
+from dsh_web.harness.models import FollowedLog
+from dsh_web.harness.readers.base import Reader
+from dsh_web.harness.readers.registry import READERS
+
+#: A log can lag behind its hook, so it is looked at for a while longer.
+FOLLOWED_FOR = timedelta(minutes=5)
+#: More unread bytes than this are left to a worker, so that a hook never waits for them.
+READ_AT_ONCE = 500_000
+#: Older reasoning is only archived.
+RECENT = timedelta(days=7)
+
+
+def follow(harness: str, path: Path, *, at_once: bool = True) -> None:
+    name = str(path)
+    if not path.is_absolute() or ".jsonl" not in path.suffixes or len(name) > 800 or storable(name) != name:
+        return
+    log = FollowedLog.objects.update_or_create(
+        path=name, defaults={"harness": harness, "until": timezone.now() + FOLLOWED_FOR}
+    )[0]
+    if at_once and _size(log) - log.offset <= READ_AT_ONCE:
+        _read_on(log)
+    elif at_once:
+        wake("dsh_web.harness.tasks.catch_up", queue="models")
+
+
+def catch_up() -> None:
+    for marker in (settings.DATA_DIR / "behind").glob("*.json"):
+        with suppress(ValueError, LookupError, TypeError, FileNotFoundError):
+            behind = parse_json(marker.read_bytes())
+            reader = READERS[behind["harness"]]({"transcript_path": behind.get("path")})
+            for path in logs.session_logs(behind["session"]) if "session" in behind else reader.logs():
+                follow(reader.name, path, at_once=False)
+        marker.unlink(missing_ok=True)
+    for log in FollowedLog.objects.exclude(until=None):
+        _read_on(log)
+        if log.until and log.until < timezone.now() and not stopping.is_set():
+            FollowedLog.objects.filter(pk=log.pk, until=log.until).update(until=None)
+
+
+def _size(log: FollowedLog) -> int:
+    return os.path.getsize(log.path) if os.path.isfile(log.path) else 0
+
+
+def _read_on(log: FollowedLog) -> None:
+    size = _size(log)
+    if size in (0, log.offset):
+        return
+    if size < log.offset:  # it was written anew
+        log.offset, log.header = 0, {}
+    reader: Reader
+    if log.harness == "dsh":  # compressed, and so read from the start
+        session = logs.SessionLog(Path(log.path))
+        reader, log.offset = session.reader, size
+        found: Iterator[list[Event]] = map(logs.without_adopted, logs.batches(session.events()))
+    else:
+        reader = READERS[log.harness](log.header)
+        found = logs.batches(reader.read(_new_lines(log)))
+    for batch in found:
+        _take_in(log.harness, batch)
+        if stopping.is_set():
+            return
+    reader.remember_own_calls()
+    FollowedLog.objects.filter(pk=log.pk).update(offset=log.offset, header=log.header)
+
+
+def _new_lines(log: FollowedLog) -> Iterator[Any]:
+    with suppress(OSError), open(log.path, "rb") as file:
+        file.seek(log.offset)
+        for line, size in logs.lines_of(file):
+            try:
+                native = parse_json(line)
+            except ValueError:
+                if not line.endswith(b"\n"):  # still being written
+                    return
+                native = None
+            log.offset += size
+            yield native
+
+
+def _take_in(harness: str, events: list[Event]) -> None:
+    cutoff = timezone.now() - RECENT
+    take_in([event for event in events if event.at and event.at < cutoff], harness, past=True)
+    take_in([event for event in events if not event.at or event.at >= cutoff], harness)

@@ -1,0 +1,143 @@
+"""Claude Code and Codex: the same hooks in a JSON file, and each one's own way to name an MCP server."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from django.utils.translation import gettext as _
+
+from dsh_web.core import connection
+from dsh_web.core.commands import command_line
+from dsh_web.harness.connectors.base import Connector, Edit
+from dsh_web.harness.connectors.user_file import Change, UserFile
+
+SERVER = "dsh-web"
+OUR_COMMAND = re.compile(r"""dsh[-_]web(\.exe)?["']? hook (claude-code|codex)$""", re.IGNORECASE)
+
+
+def _editing(parse: Callable[[str], Any], dump: Callable[[Any, str], str], change: Callable[[Any], None]) -> Change:
+    def edit(text: str) -> str:
+        document = parse(text)
+        try:
+            change(document)
+        except (TypeError, AttributeError):
+            raise ValueError(_("it does not have the expected shape")) from None
+        return text if document == parse(text) else dump(document, text)
+
+    return edit
+
+
+def in_json(change: Callable[[Any], None]) -> Change:
+    def dump(document: Any, before: str) -> str:
+        indent = re.search(r"^[ \t]+", before, re.MULTILINE)
+        text = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False)
+        return text.encode(errors="backslashreplace").decode() + "\n"  # half a surrogate pair stays an escape
+
+    return _editing(lambda text: json.loads(text.strip() or "{}"), dump, change)
+
+
+def in_toml(change: Callable[[Any], None]) -> Change:
+    return _editing(tomlkit.parse, lambda document, _before: tomlkit.dumps(document), change)
+
+
+def _is_ours(hook: Any) -> bool:
+    return bool(OUR_COMMAND.search(str(hook.get("command"))))
+
+
+def _remove_hooks(document: Any) -> None:
+    events = document.get("hooks", {})
+    for name, groups in list(events.items()):
+        for group in [group for group in groups if any(map(_is_ours, group.get("hooks", [])))]:
+            group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
+            if not group["hooks"]:
+                groups.remove(group)
+            if not groups:
+                del events[name]
+            if not events:
+                del document["hooks"]
+
+
+def _remove_server(table: str) -> Callable[[Any], None]:
+    def remove(document: Any) -> None:
+        if SERVER in document.get(table, {}):
+            del document[table][SERVER]
+            if not document[table]:
+                del document[table]
+
+    return remove
+
+
+class Hooked(Connector):
+    events: tuple[str, ...]
+
+    def prepare(self) -> None:
+        connection.publish(connection.local_url())
+
+    def add_hooks(self, document: Any) -> None:
+        wanted = {"type": "command", "command": command_line("hook", self.name), "timeout": 5}
+        for event in self.events:
+            groups = document.setdefault("hooks", {}).setdefault(event, [])
+            present = [hook for group in groups for hook in group.get("hooks", []) if _is_ours(hook)]
+            for hook in present:
+                hook["command"] = wanted["command"]
+            if not present:
+                groups.append({"hooks": [wanted]})
+
+    def server(self, headers: str) -> dict[str, Any]:
+        sent = {"Authorization": f"Bearer {connection.agent_token()}", "X-Dsh-Harness": self.name}
+        return {"url": f"{connection.local_url()}/mcp", headers: sent}
+
+    def next_steps(self) -> list[str]:
+        return [_("Its reasoning is archived, and sent to no model until you allow that under Settings → Inner voice.")]
+
+
+class ClaudeCode(Hooked):
+    name, title = "claude-code", "Claude Code"
+    events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd")
+
+    def edits(self) -> list[Edit]:
+        def add_server(document: Any) -> None:
+            document.setdefault("mcpServers", {})[SERVER] = {"type": "http", **self.server("headers")}
+
+        folder = os.environ.get("CLAUDE_CONFIG_DIR")
+        hooks, servers = (
+            Path(folder or Path.home() / ".claude", "settings.json"),
+            Path(folder or Path.home(), ".claude.json"),
+        )
+        return [
+            Edit(UserFile(hooks), in_json(self.add_hooks), in_json(_remove_hooks)),
+            Edit(UserFile(servers), in_json(add_server), in_json(_remove_server("mcpServers"))),
+        ]
+
+    def next_steps(self) -> list[str]:
+        return [
+            _("Restart Claude Code."),
+            _('The diary stays empty unless its settings.json has "showThinkingSummaries": true.'),
+            *super().next_steps(),
+        ]
+
+
+class Codex(Hooked):
+    name, title = "codex", "Codex"
+    events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+
+    def edits(self) -> list[Edit]:
+        def add_server(document: Any) -> None:
+            document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[SERVER] = self.server("http_headers")
+
+        folder = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+        return [
+            Edit(UserFile(folder / "hooks.json"), in_json(self.add_hooks), in_json(_remove_hooks)),
+            Edit(UserFile(folder / "config.toml"), in_toml(add_server), in_toml(_remove_server("mcp_servers"))),
+        ]
+
+    def next_steps(self) -> list[str]:
+        return [
+            _("Restart Codex, and approve the new hooks with /hooks. They do not run until you have."),
+            _('The diary stays empty unless its config.toml has model_reasoning_summary = "detailed".'),
+            *super().next_steps(),
+        ]

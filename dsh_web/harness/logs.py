@@ -1,0 +1,114 @@
+"""Reading the harnesses' logs from disk, a line at a time."""
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from dsh_web.core import limits
+from dsh_web.core.text import parse_json
+from dsh_web.harness.events import Event
+from dsh_web.harness.readers.dsh import DshReader, inherited_count
+from voice.diary import adopted_id, known_ids
+
+LONGEST_LINE = 32 * 2**20
+GENERATION = re.compile(r"session(?:\.v(\d+))?\.jsonl(\.zstd)?")
+
+
+def lines_of(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Each line and its size. Of one that is too long only the end is given, which no parser will take."""
+    size = 0
+    while line := file.readline(LONGEST_LINE):
+        size += len(line)
+        if len(line) < LONGEST_LINE or line.endswith(b"\n"):
+            yield line, size
+            size = 0
+
+
+def batches(events: Iterable[Event]) -> Iterator[list[Event]]:
+    pending = iter(events)
+    while batch := list(islice(pending, limits.BATCH_EVENTS // 4)):
+        yield batch
+
+
+def without_adopted(events: list[Event]) -> list[Event]:
+    """Less the reasoning of minutes that one of the plugin's day files has covered."""
+    minutes = {event.id: adopted_id(event.at) for event in events if event.kind == "reasoning" and event.at}
+    covered = known_ids(list(minutes.values())) if minutes else set()
+    return [event for event in events if minutes.get(event.id) not in covered]
+
+
+def session_logs(session: str | None = None) -> list[Path]:
+    """Of each DeepSeek Harness session, or of this one, the log of the highest generation. Oldest first."""
+    found = []
+    for folder in (settings.DSH_HOME / "sessions").glob("*/*/"):
+        if session in (None, folder.name):
+            names = [(match, path) for path in folder.glob("session*") if (match := GENERATION.fullmatch(path.name))]
+            ranked = sorted((int(match[1] or 0), bool(match[2]), path) for match, path in names if path.is_file())
+            found += [path for _generation, _packed, path in ranked[-1:]]
+    return sorted(found, key=os.path.getmtime)
+
+
+class SessionLog:
+    """One DeepSeek Harness session. All that is readable in it is given, and `damage` then says what was not."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.damage = path, ""
+        first = next(self._natives(), None)
+        self.header: dict[str, Any] = first if isinstance(first, dict) and first.get("type") == "session" else {}
+        self.reader = DshReader(self.header)
+        if not isinstance(self.header.get("cwd"), str):
+            self.header, self.damage = {}, self.damage or _("Its first line does not say which folder it belongs to.")
+
+    def events(self) -> Iterator[Event]:
+        if self.header:
+            skipped = inherited_count(self._natives()) if self.header.get("isSeeded") else 0
+            yield from self.reader.read(islice(self._natives(), skipped, None))
+
+    def _natives(self) -> Iterator[Any]:
+        try:
+            with self.path.open("rb") as raw:
+                file = io.BufferedReader(_Frames(raw)) if self.path.suffix == ".zstd" else raw
+                for line, _size in lines_of(file):
+                    try:
+                        yield parse_json(line) if line.strip() else None
+                    except ValueError:
+                        self.damage = _("It is cut off or damaged. All that could be read was taken.")
+        except zstandard.ZstdError:
+            self.damage = _("It is cut off or damaged. All that could be read was taken.")
+        except OSError as error:
+            self.damage = str(error.strerror)
+
+
+class _Frames(io.RawIOBase):
+    """The log is many zstd frames. The library's own reader ends quietly at a cut, which we have to report."""
+
+    def __init__(self, raw: IO[bytes]) -> None:
+        self.raw, self.packed, self.plain = raw, b"", memoryview(b"")
+        self.codec = zstandard.ZstdDecompressor()
+        self.frame: Any = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self.plain:
+            packed = self.packed or self.raw.read(1024)  # little at a time, since it may grow 30,000-fold
+            if not packed:
+                if self.frame:
+                    raise zstandard.ZstdError("the last frame is cut off")
+                return 0
+            self.frame = self.frame or self.codec.decompressobj()
+            self.plain, self.packed = memoryview(self.frame.decompress(packed)), b""
+            if self.frame.eof:
+                self.packed, self.frame = self.frame.unused_data, None
+        size = min(len(buffer), len(self.plain))
+        buffer[:size], self.plain = self.plain[:size], self.plain[size:]
+        return size

@@ -1,0 +1,86 @@
+"""Settings → Connections."""
+
+import json
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from dsh_web.core import connection
+from dsh_web.core.background import wake
+from dsh_web.core.commands import command_line
+from dsh_web.core.forms import TokenForm
+from dsh_web.core.models import Token
+from dsh_web.core.pages import Request, page_or_part, posted
+from dsh_web.core.text import storable
+from dsh_web.core.tokens import create_token, revoke_token
+from dsh_web.harness.adopting import old_plugins
+from dsh_web.harness.adopting.run import has_something_to_adopt
+from dsh_web.harness.connectors.registry import CONNECTORS
+from dsh_web.harness.models import Adoption, Contact
+
+
+@require_http_methods(["GET", "POST"])
+def harnesses(request: Request) -> HttpResponse:
+    if connector := CONNECTORS.get(request.POST.get("connect", "")):
+        connector.connect()
+        return redirect("connections")
+    if connector := CONNECTORS.get(request.POST.get("disconnect", "")):
+        connector.disconnect()
+        return redirect("connections")
+    heard = Contact.objects.in_bulk()
+    return render(
+        request,
+        "harness/connections.html",
+        {"harnesses": [(each, heard.get(name)) for name, each in CONNECTORS.items()]},
+    )
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def tokens(request: Request) -> HttpResponse:
+    if name := storable(request.POST.get("revoke", "")):
+        revoke_token(name)
+        if name == connection.TOKEN_NAME:  # the bridge and the hook must not be left without one
+            connection.publish(connection.local_url())
+            messages.info(request, _("The harnesses have a new token. Connect Claude Code and Codex again."))
+        return redirect("tokens")
+    form = TokenForm(posted(request))
+    secret = create_token(form.cleaned_data["name"], form.cleaned_data["scope"]) if form.is_valid() else ""
+    url, header = request.build_absolute_uri("/"), f"Bearer {secret or 'TOKEN'}"
+    server = {"type": "http", "url": f"{url}mcp?mind=default", "headers": {"Authorization": header}}
+    context = {
+        "form": TokenForm() if secret else form,
+        "secret": secret,
+        "tokens": Token.objects.all(),
+        "curl": f"curl {url}api/v1/tools/sense_all \\\n  -H 'Authorization: {header}' \\\n  -d '{{\"arguments\": {{}}}}'",
+        "mcp": json.dumps({"mcpServers": {"dsh-web": server}}, indent=2),
+    }
+    return render(request, "harness/tokens.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def adoption(request: Request) -> HttpResponse:
+    state = Adoption.load()
+    if "switch" in request.POST:
+        old_plugins.switch()
+        messages.success(
+            request,
+            _("Restart DeepSeek Harness. The settings pages and the @ picker now live at %(url)s.")
+            % {"url": connection.browser_url()},
+        )
+    elif request.method == "POST":
+        Adoption.objects.update(requested=True, done=0)
+        wake("dsh_web.harness.tasks.adopt", queue="models")
+    if request.method == "POST":
+        return redirect("adoption")
+    context = {
+        "adoption": state,
+        "found": has_something_to_adopt(),
+        "running": old_plugins.find_plugins().running,
+        "way_back": state.switched_off and command_line("adopt", "--switch-back"),
+    }
+    return page_or_part(request, "harness/adoption.html", "adoption", context)

@@ -1,0 +1,99 @@
+"""What Claude Code and Codex run for each hook. It only forwards, and never fails or stalls a turn.
+
+It runs before every prompt, so it imports as little as it can: no Django, and not even `http.client`.
+"""
+
+import json
+import os
+import socket
+import sys
+import time
+
+HARNESSES = ("claude-code", "codex")
+USAGE = f"usage: dsh-web hook {'|'.join(HARNESSES)}\n\nReads one hook's JSON on standard input. `dsh-web connect` sets it up."
+PATIENCE_SECONDS = 2
+RESTART_SECONDS = 20
+#: All that the app's readers use. A tool's input and output stay here.
+FORWARDED = (
+    *("hook_event_name", "session_id", "cwd", "transcript_path", "prompt_id", "turn_id", "agent_id"),
+    *("tool_name", "tool_use_id", "is_interrupt"),
+)
+
+
+def main(arguments: list[str]) -> None:
+    if len(arguments) != 1 or arguments[0] not in HARNESSES:
+        print(USAGE)
+        return
+    try:
+        note = forward(arguments[0], json.loads(sys.stdin.buffer.read()))
+    except Exception:
+        note = ""
+    output = {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": note}} if note else {}
+    print(json.dumps(output))
+
+
+def forward(harness: str, payload: dict[str, object]) -> str:
+    folder = os.path.join(os.path.expanduser(os.environ.get("DSH_HOME") or "~/.dsh"), "dsh-web")
+    event = {key: payload[key] for key in FORWARDED if key in payload} | {
+        "prompt": str(payload.get("prompt", ""))[:50_000]
+    }
+    try:
+        if payload["hook_event_name"] == "UserPromptSubmit":
+            return post(folder, "/context", {"harness": harness, "cwd": payload.get("cwd"), "native": event})["text"]
+        post(folder, f"/harness/{harness}/events", {"events": [event]})
+    except (OSError, ValueError) as error:
+        leave_marker(folder, harness, str(payload.get("transcript_path") or ""))
+        if isinstance(error, ConnectionRefusedError | FileNotFoundError):
+            autostart(folder, harness)
+    return ""
+
+
+def read(folder: str, name: str) -> dict[str, str]:
+    with open(os.path.join(folder, name), "rb") as file:
+        return dict(json.load(file))
+
+
+def post(folder: str, path: str, body: dict[str, object]) -> dict[str, str]:
+    connection, data = read(folder, "connection.json"), json.dumps(body).encode()
+    scheme, _slashes, address = connection["url"].partition("://")
+    host, _colon, port = address.rpartition(":") if address.rpartition(":")[2].isdecimal() else (address, "", scheme)
+    head = (
+        f"POST /api/v1{path} HTTP/1.0\r\nHost: {address}\r\nAuthorization: Bearer {connection['token']}\r\n"
+        f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
+    )
+    deadline, answer = time.monotonic() + PATIENCE_SECONDS, b""
+    # As bytes, the name needs no IDNA tables.
+    link = socket.create_connection((host.strip("[]").encode(), port), PATIENCE_SECONDS)  # type: ignore[arg-type]
+    if scheme == "https":
+        import ssl
+
+        link = ssl.create_default_context().wrap_socket(link, server_hostname=host)
+    with link:
+        link.sendall(head.encode() + data)
+        while chunk := link.recv(65_536):
+            answer += chunk
+            link.settimeout(max(0.001, deadline - time.monotonic()))
+    if answer.split(b" ", 2)[1:2] != [b"200"]:
+        raise ValueError("refused")
+    return dict(json.loads(answer.partition(b"\r\n\r\n")[2]))
+
+
+def leave_marker(folder: str, harness: str, transcript: str) -> None:
+    """Note which log is behind. The app catches up from it when it is back."""
+    if transcript and os.path.isdir(folder):
+        marker = os.path.join(folder, "behind", f"{harness}-{os.path.basename(transcript)[-150:]}.json")
+        os.makedirs(os.path.dirname(marker), exist_ok=True)
+        with open(f"{marker}.{os.getpid()}", "w", encoding="utf-8") as file:
+            json.dump({"harness": harness, "path": transcript}, file)
+        os.replace(file.name, marker)
+
+
+def autostart(folder: str, harness: str) -> None:
+    """If two start it at once, the second `serve` finds the first one's lock and ends."""
+    command, log = read(folder, f"autostart-{harness}.json")["command"], os.path.join(folder, "serve.log")
+    if not os.path.exists(log) or abs(time.time() - os.path.getmtime(log)) > RESTART_SECONDS:
+        import subprocess
+
+        with open(log, "ab") as output:
+            os.utime(log)
+            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
