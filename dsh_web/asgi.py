@@ -31,8 +31,8 @@ def routes() -> list[Route | Mount]:
 
 @asynccontextmanager
 async def lifespan(_: Starlette) -> AsyncIterator[None]:
-    from dsh_web.celery import QUEUES, app
-    from dsh_web.core.workers import Embedded
+    from dsh_web.celery import app
+    from dsh_web.core.workers import QUEUES, Embedded
 
     if settings.REDIS_URL:
         yield

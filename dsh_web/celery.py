@@ -10,8 +10,7 @@ BEATS = {
     "voice.tasks.sweep": settings.SWEEP_SECONDS,
     "lives.chat.tasks.sweep": settings.SWEEP_SECONDS,
 }
-#: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
-QUEUES = {"ticks": 3, "models": 32}
+
 
 app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
@@ -23,7 +22,7 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     broker_transport_options=(
-        {"socket_connect_timeout": 2, "global_keyprefix": "dsh-web:"}
+        {"socket_connect_timeout": 2, "max_retries": 0, "global_keyprefix": "dsh-web:"}
         if settings.REDIS_URL
         else {"polling_interval": 0.05}
     ),

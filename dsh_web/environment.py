@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -51,6 +52,8 @@ def secret_key(folder: Path) -> str:
 
 def database(folder: Path) -> dict[str, Any]:
     if address := url("DSH_WEB_DATABASE_URL", "postgresql", "postgres"):
+        if not find_spec("psycopg_pool"):
+            raise ImproperlyConfigured("DSH_WEB_DATABASE_URL needs psycopg. Install dsh-web's `postgres` extra.")
         config: dict[str, Any] = dict(dj_database_url.parse(address, conn_health_checks=True))
         config["OPTIONS"] = {"pool": {"min_size": 1, "max_size": 40, "timeout": 10}} | config.get("OPTIONS", {})
         return config

@@ -10,7 +10,7 @@ import sys
 import time
 
 HARNESSES = ("claude-code", "codex")
-USAGE = f"usage: dsh-web hook {'|'.join(HARNESSES)}\n\nReads one hook's JSON on standard input. `dsh-web connect` sets it up."
+USAGE = f"usage: dsh-web hook {'|'.join(HARNESSES)}\n\nReads a hook's JSON on standard input. See `dsh-web connect`."
 PATIENCE_SECONDS = 2
 RESTART_SECONDS = 20
 #: All that the app's readers use. A tool's input and output stay here.

@@ -1,5 +1,7 @@
 from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 import dsh_web.celery  # noqa: F401  (binds the tasks that views wake)
 from dsh_web.core.api import build_api, unknown_route
@@ -17,5 +19,7 @@ urlpatterns = [
     path("", include("dsh_web.core.urls")),
     path("api/v1/", api.urls),
     path("api/<path:route>", unknown_route),
+    # One door for passwords, where guessing is slowed.
+    path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="sign-in", query_string=True))),
     path("admin/", admin.site.urls),
 ]

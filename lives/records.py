@@ -1,6 +1,5 @@
 """Checking, saving and deleting lives. The page, the API, the importers and the admin all come through here."""
 
-import shutil
 from contextlib import suppress
 from itertools import count
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Conflict, NotFound
+from dsh_web.core.files import keep_copy
 from dsh_web.core.text import clip
 from lives import identity
 from lives.identity import IdentityError, IdentityTooLarge
@@ -67,7 +67,7 @@ def _write_persona(life: Life, persona: str) -> None:
             return
     try:
         if path.is_file() and not life.owns_file:
-            shutil.copy2(path, path.with_name(f"{path.name}.{timezone.now():%Y%m%dT%H%M%S%f}.bak"))
+            keep_copy(path)
         identity.write_identity(life.id, persona)
     except OSError as error:
         raise Conflict(_("%(path)s cannot be written: %(why)s.") % {"path": path, "why": error.strerror}) from None

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from dsh_web.core import limits
 from dsh_web.core.api import Page, Time, answers
@@ -107,7 +107,14 @@ class SimulationIn(BaseModel):
     idle_minutes: Annotated[float, Field(ge=0, le=10**7)] | None = None
     minutes: Minute
     step: float = Field(30.0, ge=0.001, le=10**9)
-    events: list[SimulatedEvent] = []
+    events: list[SimulatedEvent] = Field([], fail_fast=True)
+
+    @field_validator("events", mode="before")
+    @classmethod
+    def _within_limit(cls, events: Any) -> Any:
+        if isinstance(events, list) and len(events) > limits.SIMULATION_EVENTS:
+            raise _too_long()
+        return events
 
 
 class Row(BaseModel):
@@ -117,6 +124,12 @@ class Row(BaseModel):
 
 class Rows(BaseModel):
     rows: list[Row]
+
+
+def _too_long() -> TooLarge:
+    most = {"days": limits.SIMULATION_DAYS, "rows": limits.SIMULATION_ROWS, "events": limits.SIMULATION_EVENTS}
+    message = _("A simulation is limited to %(days)s days, %(rows)s rows and %(events)s events.")
+    return TooLarge(message % {name: f"{number:,}" for name, number in most.items()})
 
 
 def describe(mind: Mind, default: Mind) -> dict[str, Any]:
@@ -147,10 +160,8 @@ def read_senses(request: HttpRequest, slug: str, when: Query[When]) -> Any:
 def simulate(request: HttpRequest, body: SimulationIn) -> Any:
     """Run the model over these events. Nothing is stored."""
     rows = int(round(body.minutes / body.step, 9)) + 1
-    most = {"days": limits.SIMULATION_DAYS, "rows": limits.SIMULATION_ROWS, "events": limits.SIMULATION_EVENTS}
-    if body.minutes > most["days"] * 1440 or rows > most["rows"] or len(body.events) > most["events"]:
-        message = _("A simulation is limited to %(days)s days, %(rows)s rows and %(events)s events.")
-        raise TooLarge(message % {name: f"{number:,}" for name, number in most.items()})
+    if body.minutes > limits.SIMULATION_DAYS * 1440 or rows > limits.SIMULATION_ROWS:
+        raise _too_long()
     validate_time_zone(zone := body.timezone or settings.TIME_ZONE)
     begins = (body.begins or timezone.now()).timestamp()
     stimuli = [

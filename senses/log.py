@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -61,6 +61,13 @@ def set_retracted(stimulus: Stimulus, retracted: bool) -> None:
     with locked(stimulus.mind):
         Stimulus.objects.filter(pk=stimulus.pk).update(retracted=retracted)
         _outdate(stimulus.mind, stimulus.at)
+
+
+def pull_back(mind: Mind, stimuli: QuerySet[Stimulus]) -> None:
+    """Before logging what must follow these: if the clock has been set back, they would come after it."""
+    now = timezone.now()
+    if stimuli.filter(at__gt=now).update(at=now):
+        _outdate(mind, now)
 
 
 def _outdate(mind: Mind, since: datetime, arrivals: int = 0) -> None:

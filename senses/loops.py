@@ -9,7 +9,7 @@ from dsh_web.core.background import wake
 from dsh_web.core.errors import Conflict, NotFound
 from dsh_web.core.text import clip, one_line
 from senses.engine.state import Kind
-from senses.log import locked, new_stimulus, record
+from senses.log import locked, new_stimulus, pull_back, record
 from senses.models import Mind, OpenLoop
 
 
@@ -57,6 +57,7 @@ def reopen_loop(mind: Mind, key: str) -> None:
 
 def _log(loop: OpenLoop, kind: Kind) -> datetime:
     stimulus = new_stimulus(kind, detail=loop.key, since=loop.created_at)
+    pull_back(loop.mind, loop.mind.stimuli.filter(detail=loop.key))
     record(loop.mind, [stimulus])
     wake("senses.tasks.settle_mind", loop.mind_id)
     return stimulus.at

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from senses import replay
 from senses.engine.state import Kind
-from senses.log import locked, new_stimulus, record
+from senses.log import locked, new_stimulus, pull_back, record
 from senses.models import CustomTemperament, Mind, Room, SeenFolder, temperament_named
 
 SETTABLE = ["slug", "workspace", "remote", "paused", "fallback", "temperament", "timezone"]
@@ -34,6 +34,7 @@ def log_temperament(mind: Mind) -> None:
     last = replay.counted(mind).filter(kind=Kind.TEMPERAMENT).order_by("-pk").first()
     if last is None or replay.logged_temperament(last.detail) != temperament:
         at = None if last else min(mind.created_at, timezone.now())
+        pull_back(mind, mind.stimuli.filter(kind=Kind.TEMPERAMENT))
         record(mind, [new_stimulus(Kind.TEMPERAMENT, at=at, detail=temperament.model_dump_json())])
 
 

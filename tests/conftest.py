@@ -14,6 +14,9 @@ from senses.workspaces import choose_default
 from tests.support.api import Api
 from tests.support.app import App
 from tests.support.model import Model
+from tests.support.services import new_database
+
+POSTGRES = os.environ.get("TEST_DATABASE_URL")
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -93,6 +96,20 @@ def model(monkeypatch):
         yield scripted
 
 
+@pytest.fixture
+def new_app(tmp_path):
+    """Makes the real program a home that it has never run in."""
+    made = []
+
+    def make(name="fresh", **options):
+        made.append(App(tmp_path / name, **options))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
 @pytest.fixture(scope="session")
 def migrated(tmp_path_factory):
     first = App(tmp_path_factory.mktemp("migrated"))
@@ -106,8 +123,9 @@ def migrated(tmp_path_factory):
 def app(tmp_path, migrated):
     """The real program, not yet started."""
     made = App(tmp_path / "app")
-    shutil.copytree(migrated[0], made.data)
-    os.chmod(made.data, 0o700)
-    made.token = migrated[1]
+    shutil.copytree(migrated.data, made.data)
+    made.token = migrated.token
+    if POSTGRES:
+        made.env["DSH_WEB_DATABASE_URL"] = new_database(POSTGRES, migrated.env["DSH_WEB_DATABASE_URL"])
     yield made
     made.close()

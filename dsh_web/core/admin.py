@@ -8,7 +8,16 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.forms import EndpointForm
-from dsh_web.core.models import DailyUsage, Endpoint, Heartbeat, ModelChoice, Preferences, SignInLink, Token
+from dsh_web.core.models import (
+    DailyUsage,
+    Endpoint,
+    Heartbeat,
+    ModelChoice,
+    PasswordAttempt,
+    Preferences,
+    SignInLink,
+    Token,
+)
 from dsh_web.core.tokens import create_token
 
 
@@ -79,6 +88,13 @@ class TokenAdmin(admin.ModelAdmin[Token]):
 class SignInLinkAdmin(ReadOnlyAdmin):
     list_display = ["user", "expires_at"]
     search_fields = ["user__username"]
+
+
+@admin.register(PasswordAttempt)
+class PasswordAttemptAdmin(ReadOnlyAdmin):
+    list_display = ["at", "address"]
+    search_fields = ["address"]
+    exclude = ["account"]
 
 
 @admin.register(Heartbeat)

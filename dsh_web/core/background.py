@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery import current_app
-from celery.signals import task_postrun, worker_shutting_down
+from celery.signals import task_postrun
 from django.db import close_old_connections, transaction
 from django.utils import timezone
 from kombu.exceptions import OperationalError
@@ -17,11 +17,6 @@ logger = logging.getLogger(__name__)
 
 #: Threads cannot be killed, so whatever may run long watches this.
 stopping = threading.Event()
-
-
-@worker_shutting_down.connect
-def _stop(**_: Any) -> None:
-    stopping.set()
 
 
 @task_postrun.connect
@@ -44,6 +39,14 @@ def wake(task: str, *args: Any, queue: str = "ticks") -> None:
 def mark_alive(name: str) -> None:
     beat = Heartbeat(name, timezone.now())
     Heartbeat.objects.bulk_create([beat], update_conflicts=True, update_fields=["at"], unique_fields=["name"])
+
+
+def take_turn(name: str, seconds: float) -> bool:
+    """Whether this beat should send that tick. A second beat, started by mistake, finds the turn taken."""
+    now, margin = timezone.now(), timedelta(seconds=0.8 * seconds)
+    if Heartbeat.objects.get_or_create(name=name, defaults={"at": now})[1]:
+        return True
+    return bool(Heartbeat.objects.filter(name=name).exclude(at__range=(now - margin, now + margin)).update(at=now))
 
 
 def overdue(intervals: dict[str, float]) -> list[str]:

@@ -1,12 +1,37 @@
 import re
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.llm.profiles import PROFILES
-from dsh_web.core.models import Endpoint, ModelChoice, Preferences, Token
+from dsh_web.core.models import Endpoint, ModelChoice, PasswordAttempt, Preferences, Token
+from dsh_web.core.tokens import digest
+
+GUESSES, GUESSES_FORGOTTEN = 5, timedelta(minutes=5)
+
+
+class SignInForm(AuthenticationForm):
+    """Slows guessing, for an account and from an address. A sign-in link works all the while."""
+
+    def clean(self) -> dict[str, Any]:
+        account = digest(self.cleaned_data.get("username", "").casefold())
+        address, now = self.request.META.get("REMOTE_ADDR", "")[:100] if self.request else "", timezone.now()
+        PasswordAttempt.objects.exclude(at__range=(now - GUESSES_FORGOTTEN, now + GUESSES_FORGOTTEN)).delete()
+        # Counted before the password is checked, or guesses made at once would all get through.
+        attempt = PasswordAttempt.objects.create(account=account, address=address)
+        if PasswordAttempt.objects.filter(Q(account=account) | Q(address=address)).count() > GUESSES:
+            attempt.delete()
+            raise forms.ValidationError(_("Too many wrong passwords. Wait five minutes, or use a sign-in link."))
+        cleaned = super().clean()
+        if self.user_cache:
+            PasswordAttempt.objects.filter(account=account).delete()
+        return cleaned
 
 
 class KeyField(forms.CharField):

@@ -85,10 +85,26 @@ class SignInLink(models.Model):
         return str(self.user)
 
 
+class PasswordAttempt(models.Model):
+    """Recent ones that did not succeed."""
+
+    #: A digest, since people type their password in that field by mistake.
+    account = models.CharField(max_length=64)
+    address = models.CharField(_("address"), max_length=100)
+    at = models.DateTimeField(_("time"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("failed sign-in")
+        verbose_name_plural = _("failed sign-ins")
+
+    def __str__(self) -> str:
+        return self.address
+
+
 class Heartbeat(models.Model):
     """When a periodic task last ran."""
 
-    name = models.CharField(_("name"), max_length=20, primary_key=True)
+    name = models.CharField(_("name"), max_length=100, primary_key=True)
     at = models.DateTimeField(_("time"))
 
     class Meta:

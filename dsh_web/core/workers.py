@@ -1,16 +1,24 @@
 """Celery's workers and beat, run as threads of this process."""
 
+import signal
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from celery import Celery
 from celery.beat import Scheduler, Service
+from django.conf import settings
 from django.db import DatabaseError, close_old_connections
+from django.utils.translation import gettext as _
 
-from dsh_web.core.background import mark_alive, stopping
+from dsh_web.core.background import mark_alive, stopping, take_turn
+from dsh_web.core.errors import Conflict
+
+#: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
+QUEUES = {"ticks": 3, "models": 32}
 
 
 class SteadyScheduler(Scheduler):
@@ -26,13 +34,14 @@ class SteadyScheduler(Scheduler):
     def tick(self, *args: Any, **kwargs: Any) -> float:
         now = time.monotonic()
         due = [name for name in self.schedule if self.due.get(name, now) <= now]
-        if due:
-            with suppress(DatabaseError):  # the ticks must go on while the database is away
-                mark_alive("beat")
-            close_old_connections()
         for name in due:
-            self.due[name] = now + self.app.conf.beat_schedule[name]["schedule"]
-            self.apply_entry(self.schedule[name])
+            seconds = self.app.conf.beat_schedule[name]["schedule"]
+            self.due[name] = now + seconds
+            with suppress(DatabaseError):  # no task could do anything now, and the next turn tries again
+                mark_alive("beat")
+                if not settings.REDIS_URL or take_turn(name, seconds):
+                    self.apply_entry(self.schedule[name])
+            close_old_connections()
         return min(1.0, min(self.due.values()) - now)  # a stop is noticed only between two sleeps
 
 
@@ -46,7 +55,7 @@ def start_worker(app: Celery, queue: str, threads: int) -> Any:
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
-        ready_callback=lambda _: ready.set(),
+        ready_callback=lambda _consumer: ready.set(),
     )
     threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
     # The choice of queues is kept on the app, so the next worker must wait until this one has read it.
@@ -55,20 +64,34 @@ def start_worker(app: Celery, queue: str, threads: int) -> Any:
 
 
 class Embedded:
-    """A worker for each queue, and beat."""
+    """A worker for each of these queues, and beat if it is wanted."""
 
-    def __init__(self, app: Celery, queues: dict[str, int]) -> None:
+    def __init__(self, app: Celery, queues: dict[str, int], *, beat: bool = True) -> None:
         self.app, self.queues = app, queues
+        self.beat = Service(app, scheduler_cls=SteadyScheduler) if beat else None
+
+    def run(self, when_ready: Callable[[], None]) -> None:
+        """As a process of its own, until it is told to stop."""
+        if not settings.REDIS_URL:
+            raise Conflict(_("Without DSH_WEB_REDIS_URL, `serve` runs the worker and beat itself."))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        self.start()
+        with suppress(KeyboardInterrupt):
+            when_ready()
+            while not stopping.wait(1):
+                pass
+        self.stop()
 
     def start(self) -> None:
         self.app.loader.import_default_modules()
         self.workers = [start_worker(self.app, queue, threads) for queue, threads in self.queues.items()]
-        self.beat = Service(self.app, scheduler_cls=SteadyScheduler)
-        threading.Thread(target=self.beat.start, name="beat", daemon=True).start()
+        if self.beat:
+            threading.Thread(target=self.beat.start, name="beat", daemon=True).start()
 
     def stop(self) -> None:
         stopping.set()
-        self.beat.stop()
+        if self.beat:
+            self.beat.stop()
         with ThreadPoolExecutor() as pool:  # each takes up to two seconds to notice
             for worker in self.workers:
                 pool.submit(worker.stop)

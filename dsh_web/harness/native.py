@@ -32,7 +32,7 @@ def take_in_native(harness: str, batch: NativeBatch) -> tuple[Tally, list[Event]
     events = list(reader.read(batch.events))
     tally = take_in(events, harness)
     tally.ignored += reader.ignored
-    heard: dict[str, Any] = {"at": timezone.now()} | {"cwd": event.cwd or "" for event in events}
+    heard: dict[str, Any] = {"at": timezone.now()} | ({"cwd": events[-1].cwd or ""} if events else {})
     with transaction.atomic():
         reader.remember_own_calls()
         Contact.objects.update_or_create(harness=harness, defaults=heard)

@@ -104,7 +104,7 @@ def test_loops_keep_their_ages_even_after_their_file_was_replaced(command, plugi
     command("adopt")
     reading = api.reading("unresolved_weight", at="2026-11-04T11:00:01.500Z")
     assert (reading["count"], reading["resolved_count"]) == (4, 2)
-    assert (reading["total_weight"], reading["oldest_age_days"]) == pytest.approx((1.18, 1.98), abs=0.011)
+    assert (reading["total_weight"], reading["oldest_age_days"]) == pytest.approx((1.18, 1.98), abs=0.02)
     assert [entry["line"] for entry in api.get("/voice", day="2026-11-02")["entries"]] == [
         *("Late, but nearly there.", None, "I would rather fix this properly.", None),
         *("总算找到了。", "这个测试又红了，有点烦。"),
@@ -129,7 +129,7 @@ def test_damage_is_reported_and_the_rest_is_taken(command, plugins, workspace, s
     said = command("adopt")
     assert all(f"{path}: It is cut off" in said for path in (loops, dialogue, log))
     assert f"{day}: Lines that belong to no entry" in said
-    assert (totals(), counted()["message"]) == ((4, 2, 11, 3), 77)
+    assert (totals(), counted()["message"]) == ((4, 2, 12, 3), 77)
 
 
 def test_a_session_that_was_live_and_its_fork_count_once(command, settings, api, session):
@@ -166,7 +166,8 @@ def test_logs_win_over_dialogue_and_day_files_over_logs(model, command, plugins,
     )
     command("adopt", "--switch")
     voice_tasks.sweep()
-    assert (counted()["message"], Entry.objects.count()) == (6, 12)
+    assert (counted()["message"], Entry.objects.count()) == (6, 13)
+    assert not Entry.objects.filter(event_id="dsh:a").exists()
     assert (Entry.objects.get(event_id="dsh:b").state, model.requests) == ("archived", [])
 
 

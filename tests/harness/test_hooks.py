@@ -93,10 +93,8 @@ def test_the_hook_never_fails(app, stdin):
 def started_for(app):
     """The servers that a hook or the bridge started for this test's home."""
     found = psutil.process_iter(["cmdline", "environ"])
-    return [
-        each for each in found
-        if "serve" in (each.info["cmdline"] or []) and (each.info["environ"] or {}).get("DSH_HOME", "").rstrip("/") == str(app.home)
-    ]  # fmt: skip
+    ours = [each for each in found if (each.info["environ"] or {}).get("DSH_HOME", "").rstrip("/") == str(app.home)]
+    return [each for each in ours if "serve" in each.info["cmdline"]]
 
 
 def test_two_harnesses_at_once_start_one_app(app):
@@ -115,7 +113,8 @@ def test_two_harnesses_at_once_start_one_app(app):
 
 FILES = {
     "claude-code": {
-        ".claude/settings.json": b'\xef\xbb\xbf{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"say \\u597d"}]}]},\r\n\t"x": 1.0}',
+        ".claude/settings.json": b'\xef\xbb\xbf{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"say \\u597d"}]}]},'
+        b'\r\n\t"x": 1.0}',
         ".claude.json": b'{"mcpServers": {"lab": {}}, "half": "\\ud83d"}',
     },
     "codex": {

@@ -1,4 +1,3 @@
-import os
 import socket
 import stat
 
@@ -69,7 +68,5 @@ def test_an_oversized_body_is_refused_unread(app):
 def test_an_unreadable_folder_does_not_stop_the_scan(app):
     (app.workspace / "locked").mkdir(mode=0)
     (app.workspace / "seen.txt").touch()
-    if os.geteuid() == 0:  # root reads everything, until it gives that up
-        app.program = ("setpriv", "--bounding-set=-dac_override,-dac_read_search", *app.program)
-    app.start()
+    app.without_root_rights().start()
     eventually(lambda: app.reading("workspace_pulse")["file_count"] == 1)

@@ -11,7 +11,7 @@ import uuid
 
 import httpx
 
-from tests.support import eventually
+from tests.support import eventually, need
 
 
 def free_port():
@@ -68,6 +68,12 @@ class App:
         process = Process([*self.program, *map(str, arguments)], log, env=self.env, cwd=self.folder, **options)
         self.processes.append(process)
         return process
+
+    def without_root_rights(self):
+        """Root reads and writes everything, until it gives that up."""
+        if os.geteuid() == 0:
+            self.program = (need("setpriv"), "--bounding-set=-dac_override,-dac_read_search", *self.program)
+        return self
 
     def start(self, *arguments, **options):
         arguments = arguments or ("--workspace", self.workspace)

@@ -56,12 +56,25 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Heartbeat",
             fields=[
-                ("name", models.CharField(max_length=20, primary_key=True, serialize=False, verbose_name="name")),
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False, verbose_name="name")),
                 ("at", models.DateTimeField(verbose_name="time")),
             ],
             options={
                 "verbose_name": "heartbeat",
                 "verbose_name_plural": "heartbeats",
+            },
+        ),
+        migrations.CreateModel(
+            name="PasswordAttempt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("account", models.CharField(max_length=64)),
+                ("address", models.CharField(max_length=100, verbose_name="address")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="time")),
+            ],
+            options={
+                "verbose_name": "failed sign-in",
+                "verbose_name_plural": "failed sign-ins",
             },
         ),
         migrations.CreateModel(

@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
+from dsh_web.core.forms import SignInForm
 from dsh_web.core.pages import Request, posted
 from dsh_web.core.tokens import redeem_link
 
-sign_in = LoginView.as_view(template_name="core/sign_in.html")
+sign_in = LoginView.as_view(template_name="core/sign_in.html", form_class=SignInForm)
 
 
 @login_not_required

@@ -42,8 +42,9 @@ def adopt(progress: Callable[[int, int], None], *, dry: bool = False) -> Ledger:
     adopt_settings(find_plugins(), ledger)
     minds = rooms() + ledger.planned
     logged: dict[str, datetime] = {}
-    total = len(days) + len(sessions) + len(minds)
-    for done, source in enumerate([*days, *sessions, *minds]):
+    sources: list[Path | Mind] = [*days, *sessions, *minds]
+    total = len(sources)
+    for done, source in enumerate(sources):
         progress(done, total)
         if isinstance(source, Mind):
             adopt_sensory(source, logged, ledger)

@@ -9,11 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Problem
-from dsh_web.core.files import write_atomically
+from dsh_web.core.files import keep_copy, write_atomically
 from dsh_web.core.text import one_line
 
 #: From the file's text to its new text. Raises ValueError if it cannot be parsed.
@@ -80,10 +79,7 @@ class UserFile:
         return memo if memo.get("written") == _digest(self._bytes()) else {}
 
     def _replace(self, content: bytes) -> Path | None:
-        backup = None
-        if self.path.exists():
-            backup = self.path.with_name(f"{self.path.name}.{timezone.now():%Y%m%dT%H%M%S%f}.bak")
-            write_atomically(backup, self._bytes())
+        backup = keep_copy(self.path) if self.path.exists() else None
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path, content, mode=self._mode())
         return backup

@@ -51,7 +51,7 @@ class DshReader(Reader):
                 yield self._event(native, TURN_ENDS[data["reason"]["kind"]], session, "turn", data["turn"])
 
     def _is_inherited(self, native: Any) -> bool:
-        """A fork repeats its parent's turns. Messages keep their ids there, but a turn's end is keyed on the session."""
+        """A fork repeats its parent's turns. Messages keep their ids there, but a turn's end does not."""
         return bool(self.header.get("isSeeded")) and native["time"] < self.header.get("createdAt", 0)
 
     def _event(self, native: Any, kind: Any, *key: str | int, text: str | None = None) -> Event:

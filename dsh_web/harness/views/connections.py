@@ -56,7 +56,7 @@ def tokens(request: Request) -> HttpResponse:
         "form": TokenForm() if secret else form,
         "secret": secret,
         "tokens": Token.objects.all(),
-        "curl": f"curl {url}api/v1/tools/sense_all \\\n  -H 'Authorization: {header}' \\\n  -d '{{\"arguments\": {{}}}}'",
+        "curl": f"curl {url}api/v1/tools/sense_all \\\n  -H 'Authorization: {header}' \\\n  -d '{{}}'",
         "mcp": json.dumps({"mcpServers": {"dsh-web": server}}, indent=2),
     }
     return render(request, "harness/tokens.html", context)
