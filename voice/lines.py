@@ -24,6 +24,8 @@ NOTHING = re.compile(
 
 def built_in_prompt() -> str:
     return _(
+        # Each language names the one length that applies to it.
+        # xgettext: no-python-brace-format
         "You will be given a piece of an AI agent's private reasoning. Write the one line that the agent might "
         "mutter to itself at that moment: first person, plain spoken English, at most {latin_limit} characters, "
         "no tool names or code.\n"
