@@ -1,5 +1,7 @@
 """The Celery app. Pending work lives in rows; a message only wakes a worker."""
 
+import os
+
 from celery import Celery
 from django.conf import settings
 
@@ -11,6 +13,9 @@ BEATS = {
     "lives.chat.tasks.sweep": settings.SWEEP_SECONDS,
 }
 
+# These would win over our settings, and in a developer's shell they name their own project's broker.
+for name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[name]
 
 app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(

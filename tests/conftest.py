@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 import hypothesis
 import pytest
-from django.conf import settings as django_settings
 from django.core.management import call_command
 from django.utils import translation
 
@@ -114,9 +113,11 @@ def new_app(tmp_path):
 def migrated(tmp_path_factory):
     first = App(tmp_path_factory.mktemp("migrated"))
     first.env["HOME"] = str(first.folder)
-    token = first.run("token", "create", "tests").stdout.strip()
-    assert first.home != django_settings.DSH_HOME
-    return first.data, token
+    if POSTGRES:
+        first.env["DSH_WEB_DATABASE_URL"] = new_database(POSTGRES)
+    first.token = first.run("token", "create", "tests").stdout.strip()
+    first.close()
+    return first
 
 
 @pytest.fixture

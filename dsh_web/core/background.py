@@ -24,12 +24,12 @@ def _release_connection(**_: Any) -> None:
     close_old_connections()
 
 
-def wake(task: str, *args: Any, queue: str = "ticks") -> None:
+def wake(task: str, *args: Any, **options: Any) -> None:
     """Have a worker run this after the commit. If the message is lost, a sweep finds the work in its row."""
 
     def send() -> None:
         try:
-            current_app.send_task(task, args, queue=queue, ignore_result=True, retry=False)
+            current_app.send_task(task, args, ignore_result=True, retry=False, **options)
         except OperationalError as error:
             logger.warning("The queue is not reachable, so %s will wait for the sweep: %s", task, error)
 

@@ -4,17 +4,17 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from celery import Celery
 from celery.beat import Scheduler, Service
+from celery.worker import state as worker_state
 from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 from django.utils.translation import gettext as _
 
-from dsh_web.core.background import mark_alive, stopping, take_turn
+from dsh_web.core.background import mark_alive, stopping, take_turn, wake
 from dsh_web.core.errors import Conflict
 
 #: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
@@ -40,27 +40,30 @@ class SteadyScheduler(Scheduler):
             with suppress(DatabaseError):  # no task could do anything now, and the next turn tries again
                 mark_alive("beat")
                 if not settings.REDIS_URL or take_turn(name, seconds):
-                    self.apply_entry(self.schedule[name])
+                    wake(name, **self.schedule[name].options)
             close_old_connections()
         return min(1.0, min(self.due.values()) - now)  # a stop is noticed only between two sleeps
 
 
-def start_worker(app: Celery, queue: str, threads: int) -> Any:
+def start_worker(app: Celery, queue: str, threads: int) -> threading.Thread:
     ready = threading.Event()
-    worker = app.WorkController(
+    # The choice of queues is kept on the app, and is read again at each reconnection. So each worker has a copy.
+    own = Celery(app.main, set_as_current=False, fixups=[], changes=dict(app.conf))
+    worker = own.WorkController(
         hostname=f"{queue}@dsh-web",
         queues=[queue],
         pool_cls="threads",
         concurrency=threads,
+        use_eventloop=False,  # Celery has one loop for a process, and two workers would take each other's messages
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
         ready_callback=lambda _consumer: ready.set(),
     )
-    threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
-    # The choice of queues is kept on the app, so the next worker must wait until this one has read it.
+    thread = threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True)
+    thread.start()
     ready.wait()
-    return worker
+    return thread
 
 
 class Embedded:
@@ -92,6 +95,7 @@ class Embedded:
         stopping.set()
         if self.beat:
             self.beat.stop()
-        with ThreadPoolExecutor() as pool:  # each takes up to two seconds to notice
-            for worker in self.workers:
-                pool.submit(worker.stop)
+        # Each must stop itself: closing its connection from here would race with its own read.
+        worker_state.should_stop = True
+        for worker in self.workers:
+            worker.join()

@@ -113,7 +113,8 @@ def test_two_harnesses_at_once_start_one_app(app):
 
 FILES = {
     "claude-code": {
-        ".claude/settings.json": b'\xef\xbb\xbf{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"say \\u597d"}]}]},'
+        ".claude/settings.json": b'\xef\xbb\xbf{"hooks":{"Stop":'
+        b'[{"hooks":[{"type":"command","command":"say \\u597d"}]}]},'
         b'\r\n\t"x": 1.0}',
         ".claude.json": b'{"mcpServers": {"lab": {}}, "half": "\\ud83d"}',
     },

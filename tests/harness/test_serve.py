@@ -70,3 +70,11 @@ def test_an_unreadable_folder_does_not_stop_the_scan(app):
     (app.workspace / "seen.txt").touch()
     app.without_root_rights().start()
     eventually(lambda: app.reading("workspace_pulse")["file_count"] == 1)
+
+
+def test_another_projects_variables_are_not_ours(app):
+    theirs = f"127.0.0.1:{free_port()}"
+    app.env |= {"CELERY_BROKER_URL": f"redis://{theirs}", "DATABASE_URL": f"postgres://{theirs}/theirs"}
+    app.env["DJANGO_SETTINGS_MODULE"] = "theirs.settings"
+    app.start()
+    eventually(lambda: app.http.get(f"{app.url}/healthz").status_code == 200)

@@ -23,7 +23,8 @@ def fill(app):
     """A little of everything. Returns a time just after it."""
     app.start("--no-browser")
     app.python(
-        "from senses.minds import save_temperament as save; save(CustomTemperament(name='own', constants={'sensitivity': 2}))"
+        "from senses.minds import save_temperament\n"
+        "save_temperament(CustomTemperament(name='own', constants={'sensitivity': 2}))"
     )
     app.post("/minds", slug="kept", workspace="/srv/project", remote=True, temperament="own", timezone="Asia/Shanghai")
     app.python(

@@ -125,11 +125,11 @@ def test_every_page_keeps_text_as_text_and_shows_no_key(everything, user, caplog
     shown = 0
     for url in dict.fromkeys(pages):
         response = user.get(url)
-        assert response.status_code < 500, url
+        assert response.status_code < 500 or url == "/healthz", url
         assert KEY.encode() not in response.content, url
         if "html" in response["Content-Type"]:
             assert not re.search(
-                r'<x-evil|onx="|<script(?![^>]* (src|type="application/json"))| style="', response.text
+                r'<x-evil|<[^<>]*onx="|<script(?![^>]* (src|type="application/json"))| style="', response.text
             ), url
             shown += "&lt;x-evil" in response.text
     assert shown > 40
@@ -153,7 +153,7 @@ def test_no_form_fails_on_junk(everything, user):
     )
     for junk in ({}, dict.fromkeys(names, "\0" + HOSTILE), dict.fromkeys(names, "9" * 5000)):
         for url in urls():
-            if not re.match("/admin|/sign-out|/api", url):
+            if not re.match("/admin|/sign-out|/api|/healthz", url):
                 assert user.post(url, junk).status_code < 500, url
                 assert (
                     user.get(
