@@ -3,7 +3,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-import dsh_web.celery  # noqa: F401  (binds the tasks that views wake)
 from dsh_web.core.api import build_api, unknown_route
 
 api = build_api(*(f"{app}.api.router" for app in ("dsh_web.harness", "senses", "voice", "lives", "lives.chat")))

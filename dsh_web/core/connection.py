@@ -45,7 +45,7 @@ def is_serving() -> bool:
         return False
     address = urlsplit(local_url())
     try:
-        socket.create_connection((address.hostname, address.port or 80), timeout=1).close()
+        socket.create_connection((address.hostname, address.port or address.scheme), timeout=1).close()
     except OSError:
         return False
     return True

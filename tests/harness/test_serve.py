@@ -78,3 +78,7 @@ def test_another_projects_variables_are_not_ours(app):
     app.env["DJANGO_SETTINGS_MODULE"] = "theirs.settings"
     app.start()
     eventually(lambda: app.http.get(f"{app.url}/healthz").status_code == 200)
+
+
+def test_a_command_wakes_workers_through_our_own_queue(app):
+    assert app.python("from celery import current_app; print(current_app.conf.broker_url)").startswith("memory://")
