@@ -72,7 +72,7 @@ class TemperamentForm(forms.ModelForm[CustomTemperament]):
         label=_("Constants"),
         required=False,
         help_text=_("YAML. What you leave out is as in default."),
-        widget=forms.Textarea(attrs={"rows": 30, "class": "code", "wrap": "off", "spellcheck": "false"}),
+        widget=forms.Textarea(attrs={"rows": 30, "class": "code", "spellcheck": "false"}),
     )
     upload = forms.FileField(label=_("Or import a YAML file"), required=False)
 

@@ -77,7 +77,8 @@ thread.addEventListener('click', ({ target }) => {
   if (button) act(button.closest('.reply'), button.dataset.action)
 })
 
-composer?.elements.stop.addEventListener('click', () => unfinished() && act(unfinished(), 'stop'))
+// Stop takes Send's place, so the second half of a double click would land on it.
+composer?.elements.stop.addEventListener('click', ({ detail }) => detail < 2 && unfinished() && act(unfinished(), 'stop'))
 composer?.addEventListener('sent', ({ detail }) => {
   thread.append(...[...parse(detail).children].filter((message) => !document.getElementById(message.id)))
   toBottom()

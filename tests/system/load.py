@@ -17,6 +17,7 @@ class Load:
     def __init__(self, *apps):
         self.apps, self.acknowledged, self.statuses = apps, set(), Counter()
         self.done = threading.Event()
+        apps[0].python("VoiceSettings(daily_cap=0).save()")
         self.chats = [apps[0].post("/conversations")["id"] for _chat in range(8)]
         self.threads = [
             threading.Thread(target=self.keep_sending, args=[kind], daemon=True)
@@ -67,7 +68,8 @@ class Load:
             return [message for chat in self.chats for message in app.get(f"/conversations/{chat}")["messages"]]
 
         def entries():
-            return app.get("/voice", limit=1000)["entries"]
+            starts = range(0, app.get("/voice")["total"], 1000)
+            return [entry for start in starts for entry in app.get("/voice", limit=1000, offset=start)["entries"]]
 
         def day_files():
             return "".join(path.read_text() for path in (app.home / "inner-voice").glob("*.md"))
