@@ -1,0 +1,28 @@
+"""`pytest tests/benchmarks` prints each ratio beside its target. Both sides of a ratio are measured in the same run."""
+
+import pytest
+
+ROWS = []
+
+
+@pytest.fixture
+def report():
+    def add(work, value, target=None, unit="×", detail=""):
+        verdict = "" if target is None else f"{'met' if value <= target else 'MISSED':6} ≤ {target:g}"
+        ROWS.append(f"{work:62}{value:9.2f} {unit:3}{verdict:15}{detail}")
+
+    return add
+
+
+@pytest.fixture
+def compare(report):
+    def add(work, seconds, base, target):
+        report(work, seconds / base, target, detail=f"{seconds * 1000:,.1f} ms against {base * 1000:,.1f} ms")
+
+    return add
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.section("figures")
+    for row in ROWS:
+        terminalreporter.line(row)

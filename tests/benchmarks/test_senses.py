@@ -1,0 +1,95 @@
+import shutil
+import subprocess
+import time
+from datetime import UTC, datetime, timedelta
+
+import psutil
+
+from senses.models import Stimulus
+from senses.scan import scan
+from tests.benchmarks.measuring import medians, opening, seed, sense_all, signed_in
+
+TICK = """
+from senses import tasks
+from tests.benchmarks.measuring import medians
+def tick():
+    Mind.objects.update(unsettled=True)
+    tasks.sample_pulse()
+    tasks.settle()
+print(*medians(tick, rounds=5))
+"""
+
+
+def test_reading(new_app, compare):
+    short, long = new_app("short").start(), new_app("long").start()
+    for app, older in ((short, 1000), (long, 1_000_000)):
+        seed(app, f"stimuli({older}, 365, 1.1); seeds.stimuli(1000, 1)")
+    read, ping, later = medians(sense_all(short), lambda: short.get("/ping"), sense_all(long), rounds=301)
+    compare("sense_all / a route that does nothing", read, ping, 2)
+    compare("sense_all after 1,000,000 older stimuli / after 1,000", later, read, 1.2)
+
+
+def test_scanning(workspace, compare):
+    for folder in range(2000):
+        (place := workspace / str(folder // 50) / str(folder)).mkdir(parents=True)
+        for name in range(100):
+            (place / f"{name}.py").touch()
+    find = ["find", workspace, "-printf", "%T@"]
+    times = medians(
+        lambda: scan(workspace, 0, time.time()), lambda: subprocess.run(find, stdout=subprocess.DEVNULL), rounds=5
+    )
+    assert scan(workspace, 0, 0).file_count == 200_000
+    compare("Scanning 200,000 files / find", *times, 4)
+    shutil.rmtree(workspace)
+
+
+def test_a_months_timeline(app, compare, report):
+    seed(app.start(), "stimuli(100_000, 30)")
+    with signed_in(app) as browser:
+        month = opening(browser, "/senses/?span=month")
+        compare("A month's timeline over 100,000 stimuli / Home", *medians(month, opening(browser, "/")), 10)
+        report("The size of that page", len(month().content) / 1000, 200, "KB")
+
+
+def test_taking_in_events(api, mind, compare):
+    def batch():
+        return [{"id": f"{time.time_ns()}-{number}", "kind": "tool_ok"} for number in range(1000)]
+
+    def bare():
+        now = datetime.now(UTC)
+        Stimulus.objects.bulk_create(Stimulus(mind=mind, event_id=e["id"], kind=e["kind"], at=now) for e in batch())
+
+    times = medians(lambda: api.post("/events", events=batch()), bare, rounds=21)
+    assert Stimulus.objects.filter(kind="tool_ok").count() == 44_000
+    compare("Taking in 1,000 events / bulk_create", *times, 3)
+
+
+def test_a_tick(new_app, compare):
+    times = [float(seed(new_app(str(count)), f"minds({count})\n{TICK}")) for count in (200, 20)]
+    compare("A tick with 200 minds / with 20", *times, 12)
+
+
+def test_a_year_of_heavy_use(new_app, report, compare):
+    """Each day: 2,000 events, 100 of them diary entries, in ten hours."""
+
+    def live(app, days):
+        for day in range(days, 0, -1):
+            start = datetime.now(UTC) - timedelta(days=day)
+            kinds = ["message", *["tool_ok"] * 13, "tool_failed", "tool_failed", "activity", "activity", "turn_done"]
+            events = [
+                {"id": f"{day}-{number}", "kind": kind, "at": (start + timedelta(seconds=18 * number)).isoformat()}
+                | {"activity": {"level": 0.7}, "reasoning": {"text": "Why is that so, I wonder. " * 9}}.get(kind, {})
+                for number, kind in enumerate([*kinds, "reasoning"] * 100)
+            ]
+            for half in (events[:1000], events[1000:]):
+                assert app.post("/events", events=half)["accepted"] == 1000
+        seed(app, "stimuli(0, 0)")
+
+    week, year = new_app("week").start(), new_app("year").start()
+    live(week, 7)
+    live(year, 365)
+    compare("sense_all after a year / after a week", *medians(sense_all(year), sense_all(week), rounds=301), 1.2)
+    after, before = (psutil.Process(app.server.popen.pid).memory_info().rss / 2**20 for app in (year, week))
+    report("Memory after a year / after a week", after / before, 1.2, detail=f"{after:.0f} MB against {before:.0f} MB")
+    year.stop()
+    report("That year on disk", sum(path.stat().st_size for path in year.home.rglob("*")) / 2**20, unit="MB")
