@@ -40,7 +40,7 @@ def test_the_api_examples(model, app):
     need("curl")
     output = run(app.start(), *blocks("api", "sh"))
     assert '"accepted": 1' in output
-    assert '"answer": "Fine."' in output
+    assert '"answer":"Fine."' in output
 
 
 def test_the_persona_example_is_imported_backed_up_and_restored(app):

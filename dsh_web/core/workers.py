@@ -40,7 +40,7 @@ class SteadyScheduler(Scheduler):
             with suppress(DatabaseError):  # no task could do anything now, and the next turn tries again
                 mark_alive("beat")
                 if not settings.REDIS_URL or take_turn(name, seconds):
-                    wake(name, **self.schedule[name].options)
+                    wake(name, **self.schedule[name].options or {})
             close_old_connections()
         return min(1.0, min(self.due.values()) - now)  # a stop is noticed only between two sleeps
 
@@ -96,6 +96,6 @@ class Embedded:
         if self.beat:
             self.beat.stop()
         # Each must stop itself: closing its connection from here would race with its own read.
-        worker_state.should_stop = True
+        worker_state.should_stop = True  # type: ignore[assignment]
         for worker in self.workers:
             worker.join()

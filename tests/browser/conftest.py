@@ -9,6 +9,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture
 def open_page(model, app):
     """Opens a signed-in tab. A script error, a refusal by the CSP or a request to another host fails the test."""
+    app.env |= model.env
     app.start()
     complaints, state = [], {}
     with chromium() as browser:
