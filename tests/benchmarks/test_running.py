@@ -67,7 +67,8 @@ def test_adopting(new_app, compare, report):
             (folder := app.home / "sessions" / "project" / f"s{number}").mkdir(parents=True)
             lines = [header | {"id": folder.name, "cwd": str(app.workspace)}]
             lines += [event | {"time": event["time"] - number * 3_600_000} for event in events]
-            (folder / "session.v4.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+            text = "".join(json.dumps(line) + "\n" for line in lines)
+            (folder / "session.v4.jsonl").write_text(text.replace('"id": "', f'"id": "{number}-'))
         times.append(seconds(lambda app=app: adopt(app)))
         assert app.python("print(Stimulus.objects.filter(kind='message').count())") == str(5 * count)
     compare("Adopting 1,000 sessions / 100", *times, 12)
