@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from dsh_web.core.text import one_line, storable
 
@@ -54,10 +55,13 @@ def _segments(text: str, written: Iterable[tuple[int, str]]) -> Iterator[tuple[i
             position += 1
 
 
-def merge(text: str, written: Iterable[tuple[int, str]], wanted: dict[int, str]) -> str:
+def merge(text: str, written: Collection[tuple[int, str]], wanted: dict[int, str]) -> str:
     """`text` with the blocks whose fingerprints are `written` replaced by those wanted now. All else stays as it is."""
     segments = list(_segments(text, written))
     present = {key for key, _text in segments}
+    if missing := {key for key, _mark in written if key in wanted} - present:
+        theirs = parse("".join(part for key, part in segments if key is None))[0]
+        present |= {key for key in missing if _was_edited(wanted[key], theirs)}
     new = deque(block for key, block in wanted.items() if key not in present)
     parts: list[str] = []
     for key, part in segments:
@@ -67,6 +71,11 @@ def merge(text: str, written: Iterable[tuple[int, str]], wanted: dict[int, str])
     if new and parts and parts[-1][-1:] not in ("\n", ""):
         parts.append("\n")
     return "".join([*parts, *new])
+
+
+def _was_edited(block: str, theirs: list["Written"]) -> bool:
+    """Then the user's version stands for it."""
+    return bool(get_close_matches(block, [entry.block for entry in theirs if entry.clock == _clock(block)]))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ DEADLINE_SECONDS = 60
 QUOTES = dict(zip("\"'“‘「『《`*_", "\"'”’」』》`*_", strict=True))
 LABELS = ["inner voice", "line", "rewrite", "output", "answer", "小鱼", "小鱼日记", "内心独白", "心声", "改写", "输出"]
 NOTHING = re.compile(
-    r"[\W_]*(?:[无無]|none|n/?a|null|nothing)[\W_]*|[(（\[【]\s*(?:[无無]|none)\s*[)）\]】].*", re.IGNORECASE
+    r"[\W_]*(?:[无無空]|(?:[无無]|没有)(?:态度|情绪)|none|n/?a|null|nothing|no attitude)[\W_]*"
+    r"|[(（\[【]\s*(?:[无無]|none)\s*[)）\]】].*",
+    re.IGNORECASE,
 )
 
 
@@ -56,6 +58,8 @@ def tidy_line(reply: str, label: str, limit: int) -> str:
             before, line = line, _unquoted(opening.sub("", line)).strip()
         if NOTHING.fullmatch(line):
             return ""
+        if line.endswith((":", "：")):  # "Here is the line:"
+            continue
         if any(unicodedata.category(char)[0] in "LN" or unicodedata.category(char) == "So" for char in line):
             latin = all("LATIN" in unicodedata.name(char, "") for char in line if char.isalpha())
             return clip(redact(line), 3 * limit if latin else limit)

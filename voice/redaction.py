@@ -27,7 +27,7 @@ KNOWN_TOKEN = re.compile(
 INTRODUCED = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
-        r"(://[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)",
+        r"(://[^\s/:@]{0,200}:)(?!\d{1,5}/)[^\s]{1,500}(?=@)",  # but not a port and a path
         r"(://)[\w-]{20,500}(?=@)",
         r"(hooks\.slack\.com/services/)[\w/]+",
         r"(\bbearer[ \t]{1,4})(?=[\w.~+/=-]{0,200}?[\d_=-]|\w{20})[\w.~+/=-]{8,}",
@@ -41,17 +41,24 @@ NAME = (
     r"|(?:api|access|private|app|auth|account|signing|encryption|license|master)[ _-]?key|_key|(?<=[?&])(?:key|sig)"
     r"|密码|口令|密钥|秘钥|令牌)"
 )
-QUOTED = r""""[^"\n]{1,500}"|'[^'\n]{1,500}'|`[^`\n]{1,500}`|“[^”\n]{1,500}”"""
+#: What may close a name: a quote, escaped or not, Markdown, or a subscript.
+CLOSED = r"""[\\"'`*\]]{0,2}"""
+TYPE = r"[\w.&<>|\[\]]{1,30}(?: \| \w{1,10})?"
+QUOTED = r"""[bfru]{0,2}(?:\\?"{1,3}[^"\n]{1,500}"{1,3}|'{1,3}[^'\n]{1,500}'{1,3})|`[^`\n]{1,500}`|“[^”\n]{1,500}”"""
+SAID = r"(?: ?(?:[:：是为]|[改设换][成为]|设置为)[ \t*]{0,8}|(?: for \S{1,50})? (?:is|was)(?: set to| now)? | to )"
 #: Printable ASCII but quotes, without the punctuation of the sentence around it.
-BARE = r"""["']?[!#-&(-_a-~]*[!#-&*+/-9<-Z^_a-z~-]"""
+BARE = r"""["']?(?!\[redacted)[!#-&(-_a-~]*[!#-&*+/-9<-Z^_a-z~-]"""
 #: In prose, "the token is missing" must survive, so there a value has to look like a secret.
 ODD = r"(?=[A-Za-z._-]{0,100}[\d!@#$%^&*+=]|[A-Za-z]{20}|[\"'`“])"
 ASSIGNED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"""({NAME}["'`*\]]{{0,2}}[ \t]{{0,8}}(?:=>|:=|=(?!=))[ \t]{{0,8}})(?:{QUOTED}|{BARE})""",
-        rf"""((?:pass(?:word|wd|phrase)|[_-](?:key|secret|token)|apikey|密码|口令)["'`*]{{0,2}} ?[:：][ \t*]{{0,8}})(?:{QUOTED}|{BARE})""",
-        rf"""({NAME}["'`*]{{0,2}}(?: ?[:：是为][ \t*]{{0,8}}| is | was | to )){ODD}(?=\S{{5}})(?:{QUOTED}|{BARE})""",
+        rf"({NAME}{CLOSED}[ \t]{{0,8}}(?:=>|:=|=(?!=))[ \t]{{0,8}})(?:{QUOTED}|{BARE})",
+        rf"({NAME} ?: ?{TYPE} = )(?:{QUOTED}|{BARE})",
+        rf"((?:pass(?:word|wd|phrase)|[_-](?:key|token|pass)|secret|apikey|密码|口令){CLOSED} ?[:：][ \t*]{{0,8}})"
+        rf"(?!{TYPE} = )(?:{QUOTED}|{BARE})",
+        rf"({NAME}{CLOSED}{SAID}){ODD}(?=\S{{5}})(?!{TYPE} = )(?:{QUOTED}|{BARE})",
+        rf"({NAME}>)[^<\n]{{1,500}}(?=</)",
         rf"""({NAME} )(?=[A-Za-z_-]{{0,100}}\d)(?=[!-~]{{7}})(?!\d{{1,4}}\b){BARE}""",
         rf"""(--(?:password|token|secret|api-key) )(?!-)(?:{QUOTED}|{BARE})""",
     )
@@ -62,4 +69,4 @@ def redact(text: str) -> str:
     text = PRIVATE_KEY.sub(HIDDEN, text)
     for pattern in (*INTRODUCED, *ASSIGNED):
         text = pattern.sub(rf"\1{HIDDEN}", text)
-    return KNOWN_TOKEN.sub(HIDDEN, text).replace(HIDDEN + "]", HIDDEN)
+    return KNOWN_TOKEN.sub(HIDDEN, text)

@@ -1,6 +1,7 @@
 """Settings → Inner voice."""
 
 import json
+from dataclasses import replace
 from datetime import date
 from itertools import groupby
 from typing import Any
@@ -19,6 +20,7 @@ from dsh_web.core.llm.targets import target_for, target_or_none
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
 from dsh_web.core.pages import Request, back, download, page_or_part, posted, saved
+from dsh_web.core.text import storable
 from senses.forms import MomentForm
 from senses.models import Mind
 from senses.timeline import SPANS, window
@@ -93,8 +95,10 @@ def export(request: Request, kind: str) -> HttpResponse:
 
 @require_POST
 def change(request: Request, **which: int | date) -> HttpResponse:
-    """Delete or rewrite one entry, or a day."""
+    """Delete or rewrite one entry, or a day: of one mind, if the page showed only that."""
     entries = Entry.objects.filter(**which)
+    if slug := request.GET.get("mind"):
+        entries = entries.filter(mind=Directory().named(storable(slug)))
     if "delete" in request.POST:
         count = delete_entries(entries)
         day_files.write_stale()
@@ -133,6 +137,7 @@ def try_prompt(request: Request) -> HttpResponse:
         if not form.is_valid() or not sample:
             raise Problem(_("Correct the settings above, and write a sample."))
         target = target_for(Purpose.VOICE, form.cleaned_data["model"])
+        target = replace(target, key=form.cleaned_data["key"] or target.key)
         with saved_language():
             context["line"] = lines.ask_for_line(target, form.instance, sample, Patience(lines.DEADLINE_SECONDS))
     except Problem as problem:

@@ -57,9 +57,11 @@ def take_in(events: Sequence[Event], source: str = Source.API, *, past: bool = F
             mind = directory.owner(event.mind, event.cwd)
         except NotFound as error:
             raise NotFound(f"events[{position}].mind: {error}") from None
+        if mind and mind.paused:
+            continue
         if event.kind == "reasoning":
             thoughts.append(Thought(event.id, event.text or "", event.at, mind))
-        elif mind and not mind.paused:
+        elif mind:
             stimuli[mind].append(as_stimulus(event, directory.config))
         if mind is None:
             unwatched.add(str(event.cwd))

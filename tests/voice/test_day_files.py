@@ -83,3 +83,11 @@ def test_the_admin_edits_through_the_diary(day_file, user, think):
     user.post(f"/admin/voice/entry/{think()['id']}/change/", {"raw": "token=abc123xyz\nmore", "line": "哦"})
     tasks.sweep()
     assert day_file.read_text() == "- 12:00\n  inner voice：哦\n  raw: token=[redacted] more\n"
+
+
+def test_an_entry_edited_in_the_file_is_not_written_again(day_file, think):
+    think()
+    day_file.write_bytes(edited := OURS.replace(b"again.", b"again. <- me too"))
+    think("Then.")
+    think("More.")
+    assert day_file.read_bytes() == edited + b"- 12:00\n  raw: Then.\n- 12:00\n  raw: More.\n"

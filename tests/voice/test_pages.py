@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from dsh_web.core.llm.targets import target_for
 from voice.forms import VoiceSettingsForm
@@ -67,3 +68,24 @@ def test_a_key_typed_here_sets_up_deepseek(user, typed):
     user.post(f"{PAGE}settings/", typed | {"key": "sk-typed"})
     target = target_for("voice")
     assert (target.url, target.model, target.key) == ("https://api.deepseek.com", "deepseek-flash", "sk-typed")
+
+
+def test_deleting_a_day_of_one_mind_leaves_the_others(user, api, day_file, think):
+    api.post("/minds", slug="other")
+    think("Theirs.", mind="other")
+    think("Ours.")
+    action = "/settings/voice/days/2026-11-10/?mind=other"
+    assert action in user.get(PAGE, {"mind": "other"}).text
+    user.post(action, {"delete": ""})
+    assert day_file.read_text() == "- 12:00\n  raw: Ours.\n"
+
+
+def test_a_trial_uses_the_key_as_typed(model, user, typed):
+    user.post(reverse("voice-try"), typed | {"key": "typed-key", "sample": "Why?"})
+    assert model.keys == ["Bearer typed-key"]
+
+
+def test_a_paused_mind_keeps_no_diary(mind, think):
+    mind.paused = True
+    mind.save()
+    assert think() is None

@@ -14,6 +14,11 @@ def test_excerpt(case):
     assert excerpt(case["reasoning"], 400) == case["raw"]
 
 
+@pytest.mark.parametrize("text", [r"Open C:\Users\me\.dsh\_old", "So 2*3*4 is 24."])
+def test_paths_and_arithmetic_are_not_markdown(text):
+    assert excerpt(text, 400) == text
+
+
 def test_an_excerpt_is_clipped():
     assert excerpt("字" * 500, 400) == "字" * 399 + "…"
 
@@ -34,6 +39,9 @@ def test_an_excerpt_is_clipped():
         *("postgres://me:{}@db/x", "redis://:{}@db", "export DB_PASSWORD={}", '{{"apiKey": "{}"}}', "password: {}"),
         *("the password is {}", "密码：{}", "https://x.test/?token={}&a=1", "mysql -u root -p{}", "--token {}"),
         *("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "-----BEGIN PRIVATE KEY-----\n{}"),
+        *("password: str = '{}'", 'const apiKey: string = "{}"', "token: str | None = '{}'", "password = b'{}'"),
+        *('SECRET_KEY = """{}"""', r"{{\"password\": \"{}\"}}", "postgres://u:pa/{}@db/x", "<password>{}</password>"),
+        *("DB_PASS: {}", "secret: {}", "API_KEY is set to {}", "the password for admin is {}", "密码改成 {}"),
     ],
 )
 def test_a_secret_is_redacted(text):
@@ -57,6 +65,10 @@ def test_ordinary_text_is_not(text):
     assert redact(text) == text
 
 
+def test_what_stands_around_a_secret_stays():
+    assert redact(f"[sk-{SECRET}] password: str = 'a'") == "[[redacted]] password: str = [redacted]"
+
+
 @pytest.mark.parametrize(
     ("reply", "line"),
     [
@@ -65,6 +77,8 @@ def test_ordinary_text_is_not(text):
         ('**M(o)th:** "Not again."', "Not again."),
         ("Verdict: not my finest guess.", "Verdict: not my finest guess."),
         ('"a" or "b"', '"a" or "b"'),
+        ("好的，改写如下：\n又来了。", "又来了。"),
+        ("(no attitude)", ""),
         ("无语了", "无语了"),
         ("None of this works.", "None of this works."),
         ("长" * 30, "长" * 19 + "…"),
