@@ -1,5 +1,6 @@
 """The command line: `dsh-web X` and `python manage.py X`."""
 
+import io
 import os
 import sys
 
@@ -42,6 +43,9 @@ def run_django(arguments: list[str]) -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
+    for stream in (sys.stdout, sys.stderr):  # on Windows, a pipe would get the local code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Not setdefault: a Django developer's shell often names their own project's settings.
     os.environ["DJANGO_SETTINGS_MODULE"] = "dsh_web.settings"
     try:

@@ -8,7 +8,7 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from dsh_web.core.api import Page, answers
-from dsh_web.core.errors import Problem
+from dsh_web.core.errors import Conflict, Problem
 from lives.identity import IdentityError
 from lives.models import Life
 from lives.records import delete_life, save_life
@@ -29,7 +29,7 @@ class LifeChanges(BaseModel):
     enabled: bool | None = None
     model: str | None = None
     moody: bool | None = Field(None, description="Whether its mood colours its answers")
-    greeting: str | None = None
+    greeting: str | None = Field(None, max_length=10_000)
 
 
 class NewLife(LifeChanges):
@@ -81,6 +81,8 @@ def apply(life: Life, changes: LifeChanges) -> Life:
     for name, value in fields.items():
         if name not in ("enabled", "moody") or value is not None:
             setattr(life, name, "" if value is None else value)
+    if life.agent and changes.persona and "agent" not in fields:
+        raise Conflict(_("Its Agent file is its sole identity. Clear `agent` to use a persona."))
     return save_life(life, changes.persona)
 
 

@@ -81,6 +81,8 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
                 asked.answer = reply.text.strip()
                 if not asked.answer:
                     raise ModelError(_("The model's answer was empty."))
+                if reply.cut_off:
+                    asked.answer += "\n\n[" + _("The model's reply was cut off.") + "]"
         except Problem as problem:
             asked.error, outcome.problem = str(problem), problem
         asked.seconds = time.monotonic() - started

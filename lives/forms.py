@@ -1,5 +1,4 @@
 import os
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -55,8 +54,11 @@ class LifeForm(forms.ModelForm[Life]):
             self.fields["id"].disabled = True
             path = identity.managed_path(self.instance.id)
             self.fields["persona"].help_text = _("Kept in %(path)s. Editing that file changes it too.") % {"path": path}
-            with suppress(identity.IdentityError):
+            try:
                 self.on_disk = identity.read_identity(path)
+            except identity.IdentityError as error:
+                if not self.instance.agent:
+                    self.fields["persona"].help_text = str(error)
         self.initial.update(persona=self.on_disk, seen=digest(self.on_disk))
         if self.is_bound:
             self.typed = self.data = dict(self.data.items())

@@ -31,10 +31,10 @@ def find_mentions(text: str, names: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def mentioned_lives(text: str) -> list[str]:
+def mentioned_lives(text: str, *, enabled: bool = True) -> list[str]:
     if "@" not in text and "＠" not in text:
         return []
-    return find_mentions(text, dict(Life.objects.filter(enabled=True).values_list("id", "name")))
+    return find_mentions(text, dict(Life.objects.filter(enabled=enabled).values_list("id", "name")))
 
 
 def mention_hint(text: str) -> list[str]:

@@ -61,12 +61,13 @@ def save_life(life: Life, persona: str | None = None) -> Life:
 
 
 def _write_persona(life: Life, persona: str) -> None:
-    path = life.identity_path
+    path, shown = life.identity_path, ""
     with suppress(IdentityError):
-        if life.read_identity() == persona:
-            return
+        shown = life.read_identity()
+    if shown == persona:
+        return
     try:
-        if path.is_file() and not life.owns_file:
+        if path.is_file() and not (life.owns_file and shown):  # the user has not seen what an unreadable one holds
             keep_copy(path)
         identity.write_identity(life.id, persona)
     except OSError as error:
@@ -113,7 +114,7 @@ def moment_of(life: Life) -> Moment:
 
 def duplicate_life(life: Life) -> Life:
     ids = (f"{life.id[:56]}-{number}" for number in count(2))
-    copy = Life(id=next(each for each in ids if not Life.objects.filter(pk=each).exists()))
+    copy = Life(id=next(each for each in ids if not Life.objects.filter(pk=each).exists()), enabled=life.enabled)
     for name in ("description", "category", "custom_category", "tag_text", "agent", "model", "moody", "greeting"):
         setattr(copy, name, getattr(life, name))
     copy.name = clip(_("%(name)s (copy)") % {"name": life.name}, 100)

@@ -34,7 +34,7 @@ class ChineseInline(StateInline):
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
         scanned = super().scanDelims(start, canSplitWord)
         before, after = self.src[start - 1 : start], self.src[start + scanned.length : start + scanned.length + 1]
-        if canSplitWord and before.strip() and after.strip() and max(before, after) >= "\u2e80":
+        if canSplitWord and scanned.length > 1 and before.strip() and after.strip() and max(before, after) >= "\u2e80":
             return Scanned(True, True, scanned.length)
         return scanned
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.paginator import Page
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
@@ -26,6 +27,11 @@ def page_or_part(request: Request, template: str, part: str, context: dict[str, 
     response = render(request, f"{template}#{part}" if request.htmx else template, context)
     response["Vary"] = "HX-Request"  # or Back would show the bare fragment
     return response
+
+
+def pager(page: "Page[Any]") -> dict[str, int]:
+    """The numbers of the pages on either side, or 0."""
+    return {"newer": page.number - 1, "older": page.has_next() and page.number + 1}
 
 
 def back(request: HttpRequest) -> HttpResponse:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from django.core import exceptions
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from dsh_web.core.errors import NotFound, Problem, explain
+from dsh_web.core.errors import NotFound, Problem, explain, from_validation
 from dsh_web.core.text import clip
 
 
@@ -23,7 +24,6 @@ A = TypeVar("A", bound=Arguments)
 class Caller:
     cwd: str | None = None
     mind: str | None = None
-    session: str | None = None
     #: A tool that may take long asks this now and then.
     give_up: Callable[[], bool] = lambda: False
     #: The digital life that is calling, which cannot consult itself.
@@ -56,7 +56,10 @@ class Tool(Generic[A]):
             raise Problem(
                 _("Wrong arguments for %(tool)s: %(why)s") % {"tool": self.name, "why": explain(error.errors())}
             ) from None
-        return self.run(checked, caller)
+        try:
+            return self.run(checked, caller)
+        except exceptions.ValidationError as error:
+            raise from_validation(error) from None
 
 
 REGISTRY: dict[str, Tool[Any]] = {}

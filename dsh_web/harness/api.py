@@ -79,7 +79,7 @@ def list_tools(request: HttpRequest) -> Any:
 
 @router.post("/tools/{name}", response=answers(ToolResult))
 def call_tool(request: HttpRequest, name: str, body: ToolCall) -> Any:
-    result = find_tool(name).call(body.arguments or {}, Caller(body.cwd, body.mind, body.session))
+    result = find_tool(name).call(body.arguments or {}, Caller(body.cwd, body.mind))
     return JsonResponse({"result": result}, json_dumps_params={"ensure_ascii": False, "separators": (",", ":")})
 
 

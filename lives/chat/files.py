@@ -86,6 +86,9 @@ class Shelf:
         return {"text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
 
     def _names(self, folder: str | None) -> Iterator[str]:
+        if folder and self.attachments.filter(name=folder).exists():
+            yield folder
+            return
         everything = folder in (None, "", ".")
         if everything:
             yield from self.attachments.values_list("name", flat=True)

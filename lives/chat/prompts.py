@@ -34,8 +34,10 @@ def estimate(text: str) -> int:
     return -(-len(text.encode()) // 3)
 
 
-def size_of(reply: Message) -> int:
-    return estimate(compact_json([*_reply_messages(reply), reply.mentioned]))
+def size_of(reply: Message, target: Target | None) -> int:
+    """Reasoning counts only where it is sent back."""
+    unsent = {} if target and target.profile.wants_reasoning_back else {"reasoning_content": ""}
+    return estimate(compact_json([*(message | unsent for message in _reply_messages(reply)), reply.mentioned]))
 
 
 def system_prompt(conversation: Conversation) -> str:
@@ -47,7 +49,7 @@ def build(reply: Message, system: str, tools: list[dict[str, Any]], target: Targ
     """The request for this reply's next step, and how many turns it leaves out."""
     earlier = reply.conversation.messages.filter(pk__lt=reply.pk)
     room = (target.context_tokens or target.profile.context_tokens) * FULL - estimate(system + compact_json(tools))
-    sizes = [*earlier.values_list("pk", "role", "tokens"), (reply.pk, reply.role, size_of(reply))]
+    sizes = [*earlier.values_list("pk", "role", "tokens"), (reply.pk, reply.role, size_of(reply, target))]
     first, left_out = _first_kept(sizes, room)
     messages = [{"role": "system", "content": with_note(system, SHORTENED if left_out else "")}]
     for message in [*earlier.filter(pk__gte=first), reply]:

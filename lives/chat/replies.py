@@ -3,6 +3,7 @@
 import logging
 import time
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone, translation
@@ -61,6 +62,7 @@ class Writer:
         self.reply, self.conversation = reply, reply.conversation
         self.claim = Claim(Message.objects.filter(pk=reply.pk, attempt=reply.attempt, state=State.STREAMING), every=1)
         self.unsaved, self.saved_at = False, 0.0
+        self.target: Target | None = None
 
     def write(self) -> None:
         state, error = State.FAILED, ""
@@ -73,16 +75,17 @@ class Writer:
             logger.exception("The reply %s failed", self.reply.pk)
             error = _("Something went wrong in the app. Its log has the details.")
         self._keep_reasoning()
-        last = {"text": self.reply.text, "reasoning": self.reply.reasoning, "tokens": prompts.size_of(self.reply)}
-        last["turns_left_out"] = self.reply.turns_left_out
-        finish(self.reply, self.claim.rows, state, error=error, **last)
+        finish(self.reply, self.claim.rows, state, error=error, **self._progress())
 
     def _converse(self) -> None:
         reply, life = self.reply, self.conversation.life
         if self.conversation.closed_because:
             raise Disabled(self.conversation.closed_because)
-        target, toolbox = target_for(Purpose.CHAT, life.model if life else ""), Toolbox(self.conversation, self._glance)
-        system = prompts.system_prompt(self.conversation)
+        # A life's own model is named at the lives' endpoint, and the chat's may not have it.
+        self.target = target = (
+            target_for(Purpose.LIVES, life.model) if life and life.model else target_for(Purpose.CHAT)
+        )
+        system, toolbox = prompts.system_prompt(self.conversation), Toolbox(self.conversation, self._glance)
         if life:
             self._consult_mentioned(life)
         while True:
@@ -103,19 +106,24 @@ class Writer:
     def _consult_mentioned(self, life: Life) -> None:
         """Here a mention is a command, and so the server runs it: the life cannot answer in another's place."""
         question = self.conversation.messages.filter(pk__lt=self.reply.pk).latest("pk").text
-        ids = [each for each in mentioned_lives(question) if each != life.id]
-        found = Life.objects.in_bulk(ids)
-        if not (others := [found[each] for each in ids if each in found]):
+        ids = [*mentioned_lives(question), *mentioned_lives(question, enabled=False)]
+        found = Life.objects.exclude(pk=life.pk).in_bulk(ids)
+        cards = {each: {"id": each, "name": found[each].name} for each in ids if each in found}
+        for each, card in cards.items():
+            if not found[each].enabled:
+                card["error"] = _("The digital life “%(id)s” is disabled.") % {"id": each}
+        self.reply.mentioned = list(cards.values())
+        if cards:
+            self._save(mentioned=self.reply.mentioned)
+        if not (others := [found[each] for each in cards if found[each].enabled]):
             return
-        self.reply.mentioned = [{"id": other.id, "name": other.name} for other in others]
-        self._save(mentioned=self.reply.mentioned)
         try:
             asked = [outcome.consultation for outcome in consult_each(others, question, self._glance)]
             results = [{"error": each.error} if each.error else {"answer": each.answer} for each in asked]
         except Problem as problem:
             results = [{"error": str(problem)}] * len(others)
-        for card, result in zip(self.reply.mentioned, results, strict=True):
-            card.update(result)
+        for other, result in zip(others, results, strict=True):
+            cards[other.id].update(result)
         self._save(mentioned=self.reply.mentioned)
 
     def _stream(self, target: Target, prompt: Prompt) -> Reply:
@@ -151,9 +159,12 @@ class Writer:
         return self.claim.lost()
 
     def _save(self, **fields: object) -> None:
-        reply, self.unsaved, self.saved_at = self.reply, False, time.monotonic()
-        fields |= {"text": reply.text, "reasoning": reply.reasoning, "turns_left_out": reply.turns_left_out}
-        self.claim.renew(revision=F("revision") + 1, tokens=prompts.size_of(reply), **fields)
+        self.unsaved, self.saved_at = False, time.monotonic()
+        self.claim.renew(revision=F("revision") + 1, **self._progress(), **fields)
+
+    def _progress(self) -> dict[str, Any]:
+        so_far = {name: getattr(self.reply, name) for name in ("text", "reasoning", "turns_left_out")}
+        return so_far | {"tokens": prompts.size_of(self.reply, self.target)}
 
     def _keep_reasoning(self) -> None:
         if self.reply.reasoning and not self.conversation.standalone:

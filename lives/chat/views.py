@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from dsh_web.core.pages import Request, download, page_or_part
+from dsh_web.core.pages import Request, download, page_or_part, pager
 from dsh_web.core.text import clip, one_line, storable
 from lives.chat import conversations
 from lives.chat.files import LARGEST_FILE, as_text
@@ -29,7 +29,7 @@ def index(request: Request) -> HttpResponse:
     query = request.GET.get("q", "")
     found = conversations.containing(Conversation.objects.filter(user=request.user).select_related("life"), query)
     page = Paginator(found, 50).get_page(request.GET.get("page"))
-    context = {"query": query, "page": page, "newer": page.number - 1, "older": page.has_next() and page.number + 1}
+    context = {"query": query, "page": page, **pager(page)}
     return page_or_part(request, "chat/index.html", "found", context)
 
 

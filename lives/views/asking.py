@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods
 
 from dsh_web.core.errors import Problem
-from dsh_web.core.pages import Request, page_or_part
+from dsh_web.core.pages import Request, page_or_part, pager
 from dsh_web.core.text import storable
 from lives.consultation import choose_panel, consult_each
 from lives.models import Consultation, Life
@@ -26,8 +26,7 @@ def life(request: Request, id: str) -> HttpResponse:
         "life": found,
         "moment": moment_of(found),
         "rounds": [[consultation] for consultation in page],
-        "newer": page.number - 1,
-        "older": page.has_next() and page.number + 1,
+        **pager(page),
     }
     return page_or_part(request, "lives/life.html", "asking", context)
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRedirect
 
 from dsh_web.core.errors import Problem
-from dsh_web.core.pages import Request, back, page_or_part, posted, saved
+from dsh_web.core.pages import Request, back, page_or_part, pager, posted, saved
 from lives.forms import LifeForm, LifeSettingsForm
 from lives.importing.drafts import suggest_id
 from lives.importing.importer import Importer
@@ -30,8 +30,7 @@ def index(request: Request) -> HttpResponse:
         "query": query,
         "total": page.paginator.count,
         "lives": [(life, moment_of(life)) for life in page],
-        "newer": page.number - 1,
-        "older": page.has_next() and page.number + 1,
+        **pager(page),
         "starters": [life for life in offered if life.id not in present],
     }
     return page_or_part(request, "lives/index.html", "cast", context)

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.language import saved_language
-from dsh_web.core.pages import Request, back, page_or_part
+from dsh_web.core.pages import Request, back, page_or_part, pager
 from dsh_web.core.text import storable
 from senses import loops, why
 from senses.cards import card_groups
@@ -75,8 +75,7 @@ def log(request: Request, slug: str) -> HttpResponse:
     context = {
         "mind": mind,
         "log": _described(page),
-        "newer": page.number - 1,
-        "older": page.has_next() and page.number + 1,
+        **pager(page),
     }
     with timezone.override(mind.zone):
         return render(request, "senses/log.html", context)

@@ -159,3 +159,16 @@ def test_the_caller_can_give_up(model):
 def test_an_endpoint_that_is_down(model):
     with pytest.raises(ModelError, match="connection to"):
         complete(Target(f"http://127.0.0.1:{free_port()}", "small"), Prompt([HELLO]), Patience(30))
+
+
+def test_a_model_that_must_think_gets_room_for_it(model):
+    ask(model, Refuse(400, "Unsupported value: reasoning_effort"), profile="openai", thinking=False, max_tokens=256)
+    assert [request["max_completion_tokens"] for request in model.requests] == [256, 2048]
+
+
+def test_a_proxy_of_an_unknown_kind_is_named(monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, "")
+    monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{free_port()}")
+    with pytest.raises(ModelError, match="ALL_PROXY"):
+        complete(Target(f"http://127.0.0.2:{free_port()}", "small"), Prompt([HELLO]), Patience(30))

@@ -10,6 +10,7 @@ from dsh_web.core.markdown import render
         ("这是**“重点”**内容和**（另一个）**。", "<strong>“重点”</strong>内容和<strong>（另一个）</strong>"),
         ("`**注意：**x`", "<code>**注意：**x</code>"),
         ("a * b * c", "a * b * c"),
+        ("删除*.py和*.js文件，*不要*别的", "删除*.py和*.js文件，<em>不要</em>别的"),
         ("```python\nimport os\n```", '<span class="code-kn">import</span>'),
         ("|a|\n|-:|\n|1|", "<td>1</td>"),
         ("<script>alert(1)</script>", "&lt;script&gt;"),

@@ -6,7 +6,7 @@ import pytest
 from lives.identity import managed_path
 from lives.models import Consultation, LifeSettings
 from tests.support.harness import MessagesModel
-from tests.support.model import Refuse, hang
+from tests.support.model import Refuse, Say, hang
 
 IDENTITY = "你是导师。{{name}} {% x %}\n\n  Second part."
 
@@ -102,3 +102,9 @@ def test_a_missing_provider_says_what_to_install(model, api, monkeypatch):
     api.add_life()
     monkeypatch.setitem(sys.modules, "deepseek_harness", None)
     assert "deepseek-harness-sdk" in consult(api, 503)["error"]["message"]
+
+
+def test_an_answer_that_was_cut_off_says_so(model, api):
+    api.add_life()
+    model.script = [Say("You should never", finish="length")]
+    assert consult(api)["result"]["answer"] == "You should never\n\n[The model's reply was cut off.]"

@@ -63,7 +63,7 @@ def test_a_change_on_disk_is_not_overwritten_unasked(user):
 def test_an_external_file_is_never_copied_changed_or_deleted(user, api, settings, external):
     before = external.read_bytes()
     api.add_life(agent=str(external))
-    api.call("PATCH", "/lives/mentor", {"persona": "Other."})
+    api.call("PATCH", "/lives/mentor", {"persona": "Other."}, 409)
     user.post("/settings/lives/@mentor/change/", {"duplicate": ""})
     assert Life.objects.get(pk="mentor-2").read_identity() == "From outside."
     api.call("DELETE", "/lives/mentor")
@@ -101,3 +101,24 @@ def test_a_starter_exists_only_when_asked_for_and_in_the_users_language(user):
     assert not Life.objects.exists()
     user.post("/settings/lives/starter/", {"id": "startup-mentor"}, headers={"Accept-Language": "zh-CN"})
     assert Life.objects.get().name == "创业导师"
+
+
+def test_a_managed_file_that_cannot_be_read_is_copied_before_it_is_replaced(user, api):
+    api.add_life()
+    managed_path("mentor").write_bytes(unreadable := "你是导师。".encode("gbk"))
+    assert "UTF-8" in user.get(EDIT).text
+    user.post(EDIT, TYPED)
+    assert [copy.read_bytes() for copy in managed_path("mentor").parent.glob("*.bak")] == [unreadable]
+
+
+def test_a_persona_that_would_have_no_effect_is_refused(api, external):
+    api.add_life(agent=str(external))
+    api.call("PATCH", "/lives/mentor", {"persona": "New."}, 409)
+    assert api.call("PATCH", "/lives/mentor", {"persona": "New.", "agent": ""})["persona"] == "New."
+
+
+def test_output_is_utf8_whatever_the_code_page(app):
+    app.env["PYTHONIOENCODING"] = "cp1252"
+    (app.workspace / "a.md").write_text("你是导师。", "utf-8")
+    app.run("lives", "import", app.workspace / "a.md")
+    assert "你是导师。" in app.run("lives", "export", "a").stdout

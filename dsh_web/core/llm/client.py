@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from dsh_web.core.llm.decoder import Decoder
-from dsh_web.core.llm.parts import Cause, Event, ModelError, Prompt, Reply, Target
+from dsh_web.core.llm.parts import BRIEF_WITH_THINKING, Cause, Event, ModelError, Prompt, Reply, Target
 from dsh_web.core.llm.transport import Patience, exchange
 from dsh_web.core.text import parse_json
 
@@ -94,4 +94,7 @@ def _plainer(body: dict[str, Any], target: Target, error: ModelError) -> dict[st
     refused = {name for name in ("reasoning_effort", "reasoning", "stream_options") if name in said.lower()}
     if NO_TOOLS.search(said):
         refused.add("tools")
-    return {key: value for key, value in body.items() if key not in refused}
+    plainer, cap = {key: value for key, value in body.items() if key not in refused}, target.profile.length_field
+    if cap in body and refused & body.keys() & target.profile.thinking_off.keys():
+        plainer[cap] = max(body[cap], BRIEF_WITH_THINKING)
+    return plainer

@@ -7,6 +7,9 @@ from typing import Any
 from dsh_web.core.errors import Problem, Unavailable
 from dsh_web.core.llm.profiles import PROFILES, Profile
 
+#: Length caps for a short answer. Where thinking cannot be switched off, it counts against the cap.
+BRIEF, BRIEF_WITH_THINKING = 256, 2048
+
 
 @dataclass(frozen=True)
 class Target:
@@ -27,8 +30,7 @@ class Target:
 
     @property
     def brief(self) -> int:
-        """A length cap for a short answer. Where thinking cannot be switched off, it counts against the cap."""
-        return 256 if self.profile.thinking_off else 2048
+        return BRIEF if self.profile.thinking_off else BRIEF_WITH_THINKING
 
 
 @dataclass(frozen=True)

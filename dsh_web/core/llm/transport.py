@@ -52,6 +52,21 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
+def _client(url: httpx.URL) -> httpx.AsyncClient:
+    """A new one each time: llama.cpp drops a connection that is reused right after a stream."""
+    try:
+        return httpx.AsyncClient(
+            verify=_certificates() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),  # a proxy cannot reach these
+            timeout=httpx.Timeout(None, connect=10),
+        )
+    except (ValueError, httpx.InvalidURL):
+        message = _(
+            "Check ALL_PROXY, HTTPS_PROXY and NO_PROXY. A proxy must start with http://, https:// or socks5://."
+        )
+        raise ModelError(message, Cause.ACCOUNT) from None
+
+
 @contextmanager
 def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: Patience) -> Iterator[Answer]:
     """A thread blocked on a socket cannot be stopped, so this steps a private event loop and looks up in between."""
@@ -81,14 +96,8 @@ def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: P
         client = None
         try:
             url = httpx.URL(target.url + path)
-            # A new connection each time: llama.cpp drops one that is reused right after a stream.
-            client = httpx.AsyncClient(
-                verify=_certificates() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),  # a proxy cannot reach these
-                timeout=httpx.Timeout(None, connect=10),
-                headers={"Authorization": f"Bearer {target.key}"} if target.key else {},
-            )
-            request = client.build_request("GET" if body is None else "POST", url, json=body)
+            client, headers = _client(url), {"Authorization": f"Bearer {target.key}"} if target.key else {}
+            request = client.build_request("GET" if body is None else "POST", url, json=body, headers=headers)
             response = wait(client.send(request, stream=True))
             if response.status_code != 200:
                 said = b"".join(chunk for _n, chunk in zip(range(8), chunks(response), strict=False))

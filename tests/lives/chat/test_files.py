@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from lives.chat import replies
+from lives.chat.models import Conversation
 from lives.models import Life
 from tests.support.model import Say
 
@@ -74,3 +75,10 @@ def test_an_attachment(model, user, alone, call):
     replies.write_reply(alone.messages[-1]["id"])
     assert model.requests[0]["messages"][-1]["content"] == "See this\n\n[Attached: 计划.txt]"
     assert call("read_file", path="计划.txt")["text"] == "The plan."
+
+
+def test_one_attachment_can_be_searched(alone, call):
+    Conversation(alone.id).attachments.create(name="notes.txt", text="one\ntwo")
+    assert call("search_files", path="notes.txt", query="two")["matches"] == [
+        {"path": "notes.txt", "line": 2, "text": "two"}
+    ]

@@ -72,6 +72,31 @@ def test_there_a_mention_is_run_by_the_server_before_the_life_replies(model, use
     assert told in user.get(f"/chat/{alone.id}/").text
 
 
+def test_a_mention_of_a_disabled_life_is_shown_as_a_failure(model, api, user, alone):
+    api.call("PATCH", "/lives/poet", {"enabled": False})
+    alone.say("@poet what do you think?")
+    [request] = model.requests
+    assert "is disabled" in request["messages"][-1]["content"]
+    assert "is disabled" in user.get(f"/chat/{alone.id}/").text
+
+
+def test_a_lifes_own_model_is_asked_at_the_lives_endpoint(model, api, alone):
+    endpoint = Endpoint.objects.create(name="x", url=model.url, profile="deepseek", key="for-lives")
+    ModelChoice.objects.create(purpose="lives", endpoint=endpoint)
+    alone.say()
+    api.call("PATCH", "/lives/mentor", {"model": "large"})
+    alone.say("Again")
+    assert model.keys == [None, "Bearer for-lives"]
+
+
+def test_reasoning_that_is_not_sent_back_takes_no_room(model, monkeypatch, alone):
+    monkeypatch.setenv("DSH_WEB_MODEL_PROFILE", "ollama")
+    model.script, model.dialect = [Say("Noted.", reasoning="Hm. " * 5000)], "ollama"
+    alone.say("Remember the number 41")
+    alone.say("Which number?")
+    assert model.requests[1]["messages"][1]["content"] == "Remember the number 41"
+
+
 def test_a_life_never_consults_itself(model, alone):
     model.script = [Say(calls=[("consult_digital_life", {"id": "mentor", "question": "?"})])]
     assert alone.say("@mentor hi")["consulted"] == []
@@ -84,6 +109,7 @@ def test_a_life_never_consults_itself(model, alone):
         (("nope", {}), "no tool named"),
         (("sense_all", "{oops"), "not a JSON object"),
         (("sense_all", {"x": 1}), "Wrong"),
+        (("sense_unresolved_weight", {"add": " "}), "blank"),
     ],
 )
 def test_a_bad_call_is_corrected(model, chat, call, told):
