@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from dsh_web.core import limits
 from dsh_web.core.api import Page, Time, answers
 from dsh_web.core.errors import TooLarge
+from senses import paths
 from senses.engine.state import Stimulus
 from senses.engine.temperament import Signed, Unit
 from senses.minds import save_mind
@@ -145,8 +146,12 @@ def list_minds(request: HttpRequest, page: Query[Page]) -> Any:
 
 @router.post("/minds", response=answers(MindOut, 201))
 def create_mind(request: HttpRequest, body: NewMind) -> Any:
-    mind = save_mind(Mind(**body.model_dump(exclude_none=True)))
-    return Status(201, describe(mind, Directory().default))
+    fields = body.model_dump(exclude_none=True)
+    once_a_fallback = Mind.objects.filter(workspace=paths.real(body.workspace or ""), fallback=True, default_in=None)
+    mind = (body.workspace and once_a_fallback.first()) or Mind()
+    for name, value in (fields | {"fallback": False}).items():
+        setattr(mind, name, value)
+    return Status(201, describe(save_mind(mind), Directory().default))
 
 
 @router.get("/minds/{slug}/senses", response=answers(dict[str, SenseState]))

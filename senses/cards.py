@@ -69,9 +69,11 @@ def card_groups(sight: Sight) -> list[tuple[str, list[Card]]]:
 def _card(sight: Sight, sense: Sense) -> Card:
     reading, gauges = READERS[sense](sight), []
     for key in GAUGES.get(sense, ()):
-        value = reading.values[key]["saturation"] if key in NEEDS else reading.values[key]
+        value, rest = reading.values[key], reading.baseline.get(key)
+        if key in NEEDS:  # their baseline is where they start, not where a quiet room leaves them
+            value, rest = value["saturation"], rules.clamp(sight.moment.state.rest(key))
         highest = sight.moment.state.temperament.loops.full_burden if key == "total_weight" else 1
-        gauges.append(Gauge(say("value", key), value, reading.baseline.get(key), -(key == "valence"), highest))
+        gauges.append(Gauge(say("value", key), value, rest, -(key == "valence"), highest))
     return Card(
         f"{SENSES.index(sense) + 1:02}", str(sense.label), SENTENCES[sense](sight), gauges, _detail(sight, sense)
     )

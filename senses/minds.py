@@ -18,7 +18,8 @@ def save_mind(mind: Mind) -> Mind:
         with locked(mind) as before:
             if before.workspace != mind.workspace or (before.paused and not mind.paused):
                 Room.objects.filter(mind=mind).delete()
-            mind.save(update_fields=SETTABLE)
+            mind.resumed_at = timezone.now() if before.paused and not mind.paused else before.resumed_at
+            mind.save(update_fields=[*SETTABLE, "resumed_at"])
     else:
         mind.save()
     log_temperament(mind)
@@ -64,6 +65,7 @@ def reset_mind(mind: Mind) -> None:
     with locked(mind) as mind:
         for rows in (mind.checkpoints, mind.stimuli, mind.loops):
             rows.all().delete()
-        mind.created_at, mind.shown_body, mind.shown_face = timezone.now(), "", ""
-        mind.save(update_fields=["created_at", "shown_body", "shown_face"])
+        mind.created_at = mind.resumed_at = timezone.now()
+        mind.shown_body = mind.shown_face = ""
+        mind.save(update_fields=["created_at", "resumed_at", "shown_body", "shown_face"])
         log_temperament(mind)

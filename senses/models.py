@@ -62,6 +62,9 @@ class MindQuerySet(models.QuerySet["Mind"]):
     def watched(self) -> "MindQuerySet":
         return self.listed().filter(paused=False, workspace__isnull=False)
 
+    def rooms(self) -> list["Mind"]:
+        return [mind for mind in self.watched() if mind.has_local_room]
+
 
 class Mind(models.Model):
     """One inner life. Save it with `senses.minds.save_mind`, which logs its temperament."""
@@ -88,6 +91,8 @@ class Mind(models.Model):
         help_text=_("Leave it empty for this machine's zone."),
     )
     created_at = models.DateTimeField(_("created"), default=now, editable=False)
+    #: The last reset, or the end of the last pause. Catching up from a harness's log goes no further back.
+    resumed_at = models.DateTimeField(null=True, editable=False)
     #: Numbers the stimuli that are stamped on arrival, so that those of one instant keep their order.
     arrivals = models.BigIntegerField(default=0, editable=False)
     #: The log has stimuli that no checkpoint covers.

@@ -35,8 +35,11 @@ class Sight:
 
     @cached_property
     def loops(self) -> list[OpenLoop]:
-        """The heaviest that were open at that time."""
-        keys = list(self.moment.loop_weights)[:LOOPS_SHOWN]
+        return self.heaviest_loops(LOOPS_SHOWN)
+
+    def heaviest_loops(self, count: int) -> list[OpenLoop]:
+        """Of those that were open at that time."""
+        keys = list(self.moment.loop_weights)[:count]
         found = {loop.key: loop for loop in OpenLoop.objects.filter(mind_id=self.mind.pk, key__in=keys)} if keys else {}
         return [found[key] for key in keys if key in found]
 

@@ -18,24 +18,20 @@ logger = logging.getLogger(__name__)
 @shared_task
 def sample_pulse() -> None:
     mark_alive("pulse")
-    _for_each(_rooms(), pulse.sample, mirror)
+    _for_each(Mind.objects.rooms(), pulse.sample, mirror)
 
 
 @shared_task
 def settle() -> None:
     mark_alive("settle")
     _for_each(Mind.objects.filter(unsettled=True), settling.settle_mind)
-    _for_each(_rooms(), mirror)
+    _for_each(Mind.objects.rooms(), mirror)
 
 
 @shared_task
 def settle_mind(mind_id: int) -> None:
     _for_each(Mind.objects.filter(pk=mind_id), settling.settle_mind)
-    _for_each(_rooms(pk=mind_id), mirror)
-
-
-def _rooms(**which: int) -> list[Mind]:
-    return [mind for mind in Mind.objects.watched().filter(**which) if mind.has_local_room]
+    _for_each(Mind.objects.filter(pk=mind_id).rooms(), mirror)
 
 
 def _for_each(minds: Iterable[Mind], *steps: Callable[[Mind], None]) -> None:

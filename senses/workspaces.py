@@ -31,7 +31,7 @@ def watch(folder: str, *, remote: bool = False, fallback: bool = False) -> Mind:
     mind.clean()
     mind = Mind.objects.filter(workspace=mind.workspace).first() or mind
     if not fallback:
-        mind.fallback = mind.paused = False
+        mind.fallback, mind.paused, mind.remote = False, False, remote
     save_mind(mind)
     return mind
 
@@ -62,7 +62,8 @@ def choose_default(folders: Sequence[str] = ()) -> Mind:
     if config.saved_mind:
         mind = config.saved_mind
     elif folder := os.environ.get("SENSORIUM_WORKSPACE"):
-        mind = watch(paths.real(folder))
+        folder = paths.real(folder)
+        mind = Mind.objects.filter(workspace=folder, fallback=False).first() or watch(folder)  # a pause holds
     else:
         mind = watch(os.getcwd(), fallback=True)
     config.default_mind = mind
@@ -89,7 +90,9 @@ class Directory:
     def _workspaces(self) -> dict[PurePath, Mind]:
         default = self.config.default_mind_id or self.default.pk
         minds = Mind.objects.filter(workspace__isnull=False)
-        return {paths.pure(str(mind.workspace)): mind for mind in minds if not mind.fallback or mind.pk == default}
+        # A fallback such as the home folder is no project, and must not swallow those below it.
+        owners = (mind for mind in minds if not mind.fallback or (mind.pk == default and mind.has_local_room))
+        return {paths.pure(str(mind.workspace)): mind for mind in owners}
 
     def named(self, slug: str) -> Mind:
         if slug == DEFAULT_SLUG:

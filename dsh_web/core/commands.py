@@ -7,11 +7,13 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.db import DatabaseError, OperationalError, connection
+from django.utils.translation import gettext as _
 
 from dsh_web import __version__
 from dsh_web.core.errors import Problem, from_validation
@@ -50,6 +52,11 @@ class Command(BaseCommand):
             raise CommandError(from_validation(error)) from error
         except (Problem, OSError, OperationalError) as error:
             raise CommandError(one_line(str(error))) from error
+        except DatabaseError as error:
+            if getattr(error.__cause__, "sqlite_errorname", "") not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                raise
+            message = _("%(path)s is damaged. Move it away, with its -wal and -shm files, and restore a backup.")
+            raise CommandError(message % {"path": connection.settings_dict["NAME"]}) from error
 
     def say(self, text: str = "") -> None:
         self.stdout.write(text)
@@ -71,7 +78,8 @@ class Command(BaseCommand):
 def own_program() -> list[str]:
     """How to start this installation, whatever the PATH of the shell that does it."""
     script = shutil.which("dsh-web", path=sysconfig.get_path("scripts"))
-    return [script] if script else [sys.executable, "-m", "dsh_web"]
+    # Forward slashes suit every shell on Windows. Git Bash would drop backslashes.
+    return [Path(script).as_posix()] if script else [Path(sys.executable).as_posix(), "-m", "dsh_web"]
 
 
 def shell_line(words: list[str]) -> str:

@@ -6,11 +6,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from dsh_web.core.files import write_atomically
 from dsh_web.core.models import Token
-from dsh_web.core.tokens import create_token, digest
+from dsh_web.core.tokens import create_token, digest, revoke_token
 
 DEFAULT_PORT = 3180
 TOKEN_NAME = "harness"
@@ -60,3 +61,12 @@ def publish(url: str) -> str:
             token = create_token(TOKEN_NAME, Token.Scope.AGENT)
         write_atomically(_path(), json.dumps({"url": url, "token": token}))
     return token
+
+
+def revoke(name: str) -> str:
+    """Revoke a token, and say what follows. The bridge and the hook are not left without one."""
+    revoke_token(name)
+    if name != TOKEN_NAME:
+        return _("Revoked “%(name)s”.") % {"name": name}
+    publish(local_url())
+    return _("The harnesses have a new token. Connect Claude Code and Codex again.")

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -21,15 +22,16 @@ from django.db.models import DateField, Model
 from django.utils.translation import gettext as _
 
 from dsh_web import __version__
+from dsh_web.core.connection import TOKEN_NAME
 from dsh_web.core.errors import Conflict, Problem
 from dsh_web.core.files import keep_copy, replacing, write_atomically
-from dsh_web.core.models import Endpoint
+from dsh_web.core.models import Endpoint, Token
 from dsh_web.core.schema import bring_up_to_date
 from lives.chat.models import Conversation
 from lives.identity import managed_path
 from lives.models import Life
 from senses.engine.state import Kind
-from senses.models import CustomTemperament, Stimulus
+from senses.models import CustomTemperament, Mind, Stimulus
 from voice import day_files
 from voice.models import DayFile, Entry
 
@@ -40,8 +42,14 @@ SECRET = ("core.endpoint", "key")
 
 
 def has_data() -> bool:
-    tables = (Entry.objects, Life.objects, Conversation.objects, Endpoint.objects, CustomTemperament.objects)
-    return any(table.exists() for table in tables) or Stimulus.objects.exclude(kind=Kind.TEMPERAMENT).exists()
+    """Whether there is more than a first start leaves."""
+    tables = [
+        *(model.objects for model in (Entry, Life, Conversation, Endpoint, CustomTemperament)),
+        Stimulus.objects.exclude(kind=Kind.TEMPERAMENT),
+        Mind.objects.filter(fallback=False),
+        Token.objects.exclude(name=TOKEN_NAME),
+    ]
+    return any(table.exists() for table in tables) or any(user.has_usable_password() for user in User.objects.all())
 
 
 def back_up(path: Path) -> None:

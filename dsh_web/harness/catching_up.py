@@ -17,6 +17,7 @@ from dsh_web.harness.events import Event, take_in
 from dsh_web.harness.models import FollowedLog
 from dsh_web.harness.readers.base import Reader
 from dsh_web.harness.readers.registry import READERS
+from senses.workspaces import Directory
 
 #: A log can lag behind its hook, so it is looked at for a while longer.
 FOLLOWED_FOR = timedelta(minutes=5)
@@ -93,7 +94,13 @@ def _new_lines(log: FollowedLog) -> Iterator[Any]:
             yield native
 
 
+def _is_forgotten(event: Event, directory: Directory) -> bool:
+    mind = directory.owner(None, event.cwd)
+    return bool(mind and mind.resumed_at and event.at and event.at < mind.resumed_at)
+
+
 def _take_in(harness: str, events: list[Event]) -> None:
-    cutoff = timezone.now() - RECENT
+    cutoff, directory = timezone.now() - RECENT, Directory()
+    events = [event for event in events if not _is_forgotten(event, directory)]
     take_in([event for event in events if event.at and event.at < cutoff], harness, past=True)
     take_in([event for event in events if not event.at or event.at >= cutoff], harness)

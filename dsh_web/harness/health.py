@@ -7,14 +7,23 @@ from dsh_web.core.background import overdue
 from senses.models import Mind
 from senses.warnings import workspace_warnings
 
+PARTS = ("beat", "ticks", "models")
+
+
+def _late_parts() -> list[str]:
+    return overdue(dict.fromkeys(PARTS, settings.SWEEP_SECONDS))
+
+
+def workers_are_running() -> bool:
+    return len(_late_parts()) < len(PARTS)
+
 
 def late_ticks() -> list[str]:
     return overdue({"pulse": settings.PULSE_SECONDS, "settle": settings.SETTLE_SECONDS})
 
 
 def background_warning() -> str:
-    late = overdue({"beat": settings.SWEEP_SECONDS, "ticks": settings.SWEEP_SECONDS, "models": settings.SWEEP_SECONDS})
-    if not late:
+    if not (late := _late_parts()):
         return ""
     if "beat" in late:
         problem, command = _("Beat has stalled, so nothing is scanned or retried."), "dsh-web beat"

@@ -63,8 +63,6 @@ class Adoption(Singleton):
     report = models.JSONField(default=dict)
     #: Digests of the settings that were taken. A second run does not undo what the user has changed since.
     settings_taken = models.JSONField(default=list)
-    #: The plugins' rows that the switch disabled, as against those that the user had.
-    switched_off = models.JSONField(default=list)
 
     class Meta:
         verbose_name = verbose_name_plural = _("move from the plugins")

@@ -72,6 +72,7 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
                 ),
+                ("resumed_at", models.DateTimeField(editable=False, null=True)),
                 ("arrivals", models.BigIntegerField(default=0, editable=False)),
                 ("unsettled", models.BooleanField(default=True, editable=False)),
                 ("shown_body", models.CharField(blank=True, editable=False, max_length=100)),

@@ -59,8 +59,8 @@ def show(request: Request, slug: str = DEFAULT_SLUG) -> HttpResponse:
             "timeline": timeline(mind, span, axis),
             "earlier": (axis.start - timedelta(minutes=1)).isoformat(),
             "groups": card_groups(sight),
-            "loops": [(loop, sight.moment.loop_weights[loop.key]) for loop in sight.loops],
-            "resolved": mind.loops.exclude(resolved_at=None).order_by("-resolved_at")[:3],
+            "loops": [(loop, sight.moment.loop_weights[loop.key]) for loop in sight.heaviest_loops(500)],
+            "resolved": mind.loops.exclude(resolved_at=None).order_by("-resolved_at")[:5],
             "log": _described(_log(mind, picked).exclude(kind__in=[Kind.ACTIVITY, Kind.TOOL_OK])[:6]),
             "note": note,
         }

@@ -9,10 +9,12 @@ import pytest
 import zstandard
 
 from dsh_web.core.models import Endpoint
-from dsh_web.harness import tasks
+from dsh_web.harness import catching_up, tasks
+from dsh_web.harness.models import Adoption
 from lives.models import Life, LifeSettings
 from senses import mirror
-from senses.models import OpenLoop, SenseSettings, Stimulus
+from senses.minds import reset_mind
+from senses.models import Mind, OpenLoop, SenseSettings, Stimulus
 from tests.harness.test_dsh_reader import counted, demo
 from tests.support import DATA
 from voice import tasks as voice_tasks
@@ -226,3 +228,58 @@ def test_the_page_offers_it_and_a_worker_does_it(plugins, user):
     tasks.adopt()
     assert "Switch from the old plugins" in user.get("/settings/connections/plugins/").text
     assert totals() == (4, 2, 11, 3)
+
+
+def test_only_the_entry_with_the_same_text_is_a_twin(command, plugins, api):
+    tasks.sweep()
+    api.post("/harness/dsh/events", header={"id": "s"}, events=[thought("2026-12-26T10:00:10Z", "a")])
+    (plugins / "inner-voice" / "2026-12-26.md").write_text(
+        "- 10:00\n  x: One.\n  raw: Something else.\n- 10:00\n  x: Two.\n  raw: A **thought** that is long enough.\n"
+    )
+    command("adopt")
+    assert {entry["line"]: entry["raw"] for entry in api.get("/voice", day="2026-12-26")["entries"]} == {
+        "One.": "Something else.",
+        "Two.": "A thought that is long enough.",
+    }
+
+
+def test_every_profile_brings_its_workspace_and_its_lives(command, settings, home):
+    for size, name in enumerate("ab", 4):
+        (home / name).mkdir()
+        life = {"id": name, "name": name, "category": "science", "persona": "You are."}
+        rows = [
+            {"id": "sensorium-body", "config": {"workspace": str(home / name)}},
+            {"id": "digital-life", "config": {"records": [life], "maxBatchSize": size}},
+        ]
+        (profile := settings.DSH_HOME / "profiles" / name).mkdir(parents=True)
+        (profile / "cordis.patch.yml").write_text(json.dumps(rows))
+    assert "a: digital-life maxBatchSize" in command("adopt")
+    assert {mind.slug for mind in Mind.objects.watched()} == {life.id for life in Life.objects.all()} == {"a", "b"}
+
+
+def test_run_from_the_home_folder_it_lists_the_projects_below(command, settings, home, session):
+    write_session(settings.DSH_HOME, session[0] | {"cwd": str(home / "project")}, session[1])
+    assert str(home / "project") in command("adopt")
+    assert counted() == {}
+
+
+def test_our_switch_is_not_taken_for_the_users_by_a_new_database(command, plugins):
+    command("adopt", "--switch")
+    Adoption.objects.all().delete()
+    command("adopt")
+    assert SenseSettings.load().disabled == ["face"]
+
+
+def test_disconnecting_enables_the_plugins_again_and_says_so(command, plugins):
+    command("adopt", "--switch")
+    with (patch := plugins / "cordis.patch.yml").open("a") as file:
+        file.write(mine := "- {id: timer, disabled: true}\n")
+    assert "enabled again" in command("connect", "dsh", "--remove")
+    assert patch.read_text() == mine
+
+
+def test_catching_up_does_not_undo_a_reset(mind, settings, session):
+    path = write_session(settings.DSH_HOME, *session)
+    reset_mind(mind)
+    catching_up.follow("dsh", path)
+    assert counted() == {}

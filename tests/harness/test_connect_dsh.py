@@ -1,7 +1,9 @@
 import pytest
 from django.core.management import CommandError
 
+from dsh_web.core import connection
 from dsh_web.harness.connectors import patch_rows
+from tests.support.api import Api
 
 FILES = [
     b"",
@@ -44,3 +46,18 @@ def test_a_file_that_cannot_be_parsed_is_left_alone(command, patch, content):
     with pytest.raises(CommandError, match="left alone"):
         command("connect", "dsh")
     assert patch.read_bytes() == content
+
+
+def test_autostart_stays_until_it_is_switched_off(command, settings):
+    there = []
+    for flags in (["--autostart"], [], ["--no-autostart"]):
+        command("connect", "dsh", *flags)
+        there.append((settings.DATA_DIR / "autostart-dsh.json").exists())
+    assert there == [True, True, False]
+
+
+def test_revoking_the_harnesses_token_gives_them_another(command):
+    old = connection.publish(connection.local_url())
+    assert "new token" in command("token", "revoke", "harness")
+    Api(old).get("/tools", 401)
+    assert Api(connection.agent_token()).get("/tools")

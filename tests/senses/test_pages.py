@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from dsh_web.harness.example import make_example
 from senses import replay, temperament_files
+from senses.cards import card_groups
 from senses.engine.temperament import PRESETS, VOCABULARY
 from senses.models import CustomTemperament, Mind, SenseSettings, Stimulus
+from senses.sight import look
 from voice import tasks
 from voice.models import Entry
 
@@ -170,3 +172,15 @@ def test_editing_a_temperament_moves_its_minds_from_now_on(api, user):
     )
     api.send("rebuke", mind="other")
     assert api.reading("affect_core", "other")["valence"] == 0.05
+
+
+def test_every_open_loop_is_on_the_page(api, user):
+    for number in range(25):
+        api.tool("sense_unresolved_weight", add=f"Loop {number}")
+    assert user.get("/senses/").text.count('name="resolve"') == 25
+
+
+def test_a_need_ends_at_the_resting_value_shown_beside_it(clock, mind):
+    clock.shift(timedelta(days=30))
+    needs = dict(card_groups(look(mind)))["Inside"][1].gauges
+    assert [need.value for need in needs] == pytest.approx([need.rest for need in needs], abs=0.01)

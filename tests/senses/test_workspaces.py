@@ -3,7 +3,7 @@ import pytest
 from senses import tasks
 from senses.models import Mind
 from senses.warnings import fallback_warning
-from senses.workspaces import choose_default, unwatched_folders
+from senses.workspaces import Directory, choose_default, unwatched_folders, watch
 
 
 def test_the_order_of_workspace_settings(db, tmp_path, monkeypatch):
@@ -60,3 +60,22 @@ def test_an_event_from_elsewhere_counts_once_its_folder_is_watched(api):
 def test_a_bad_mind_is_refused(api, fields, status, said):
     assert said in api.refusal("/minds", status, **{"slug": "new"} | fields)
     assert api.get("/minds")["total"] == 1
+
+
+def test_a_fallback_in_the_home_folder_does_not_swallow_projects(db, home):
+    default = choose_default()
+    assert Directory().owner(None, str(home / "project")) is None
+    assert Directory().reader(None, str(home / "project")) == default
+
+
+def test_a_former_fallback_can_be_watched(api, tmp_path):
+    watch(str(tmp_path), fallback=True)
+    api.post("/minds", 201, slug="again", workspace=str(tmp_path))
+    assert {mind.slug for mind in Mind.objects.watched()} == {"project", "again"}
+
+
+def test_the_variable_does_not_end_a_pause(db, workspace, monkeypatch):
+    monkeypatch.setenv("SENSORIUM_WORKSPACE", str(workspace))
+    choose_default()
+    Mind.objects.update(paused=True)
+    assert choose_default().paused

@@ -6,7 +6,9 @@ import zipfile
 from contextlib import closing
 
 import pytest
+from django.core.management import CommandError
 
+from dsh_web.core.background import mark_alive
 from tests.support import DATA, eventually
 from tests.support.services import Postgres
 from tests.system.release import KEY, fill, observe
@@ -45,6 +47,24 @@ def test_restore_replaces_data_only_when_told_to_and_never_with_a_damaged_file(a
     assert len(app.run("lives", "list").stdout.splitlines()) == 1
     app.run("restore", next(app.data.glob("backups/before-restore-*")), "--yes")
     assert len(app.run("lives", "list").stdout.splitlines()) == 2
+
+
+def test_a_token_alone_is_data_and_a_damaged_database_is_named(new_app):
+    app = new_app()
+    app.run("backup", file := app.folder / "backup.zip")
+    app.run("token", "create", "mine")
+    assert "--yes" in app.run("restore", file, code=1).stderr
+    (app.data / "db.sqlite3").write_text("junk" * 2000)
+    assert "is damaged. Move it away" in app.run("restore", file, "--yes", code=1).stderr
+    (app.data / "db.sqlite3").unlink()
+    app.run("restore", file)
+
+
+def test_restore_waits_for_the_workers_of_other_machines(command, settings):
+    settings.REDIS_URL = "unused"
+    mark_alive("models")
+    with pytest.raises(CommandError, match="Stop every process"):
+        command("restore", "backup.zip", "--yes")
 
 
 def contains(found, expected):

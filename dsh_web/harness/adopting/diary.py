@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import date, datetime, time, timedelta
+from difflib import get_close_matches
 from pathlib import Path
 
 from django.utils import timezone
@@ -61,12 +62,12 @@ def _without_twins(day: date, entries: list[Entry], ledger: Ledger) -> list[Entr
     ours = Entry.objects.filter(day=day, source=Source.DSH).exclude(event_id__startswith="day-file:").order_by("at")
     candidates, alone = list(ours) if entries else [], []
     for entry in entries:
-        same_minute = [each for each in candidates if each.clock == entry.clock]
-        twin = next((each for each in same_minute if each.raw[:20] == entry.raw[:20]), next(iter(same_minute), None))
-        if twin is None:
+        same_minute = {each.raw[:60]: each for each in reversed(candidates) if each.clock == entry.clock}
+        alike = get_close_matches(entry.raw[:60], same_minute, 1, cutoff=0.8)  # the plugin's excerpt has markers
+        if not alike:
             alone.append(entry)
             continue
-        candidates.remove(twin)
+        candidates.remove(twin := same_minute[alike[0]])
         if not twin.mirrored and not twin.line and not ledger.dry:
             Entry.objects.filter(pk=twin.pk).update(line=entry.line, state=entry.state, block=entry.block)
     return alone

@@ -1,6 +1,6 @@
 """Finding the three plugins in the harness's settings, and switching them off."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -8,14 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from yaml import Node
 
 from dsh_web.core.documents import decode, load_json, load_yaml
 from dsh_web.core.errors import Problem
-from dsh_web.core.text import compact_json
-from dsh_web.harness.connectors import patch_rows
-from dsh_web.harness.connectors.dsh import Dsh, home_patch
-from dsh_web.harness.models import Adoption
+from dsh_web.harness.connectors.dsh import Dsh, switched_off
 from senses.catalogue import SENSES
 from voice.models import RewriteState
 
@@ -44,7 +40,18 @@ class Found:
     rows: dict[str, tuple[str, bool]] = field(default_factory=dict)
     #: As `rows`, but without what our own switch has done.
     users_rows: dict[str, bool] = field(default_factory=dict)
+    #: What each profile says of each plugin. Profiles do not override one another, though `config` must choose.
+    by_profile: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
     problems: list[tuple[Path, str]] = field(default_factory=list)
+
+    @property
+    def passed_over(self) -> Iterator[tuple[str, str, str, Any]]:
+        """The profile, plugin, key and value, where another profile's value was chosen."""
+        for (profile, plugin), config in self.by_profile.items():
+            for key, value in config.items():
+                chosen = self.config[plugin][key]
+                if value != chosen and any(other.get(key) is chosen for other in self.by_profile.values()):
+                    yield profile, plugin, key, value
 
     @property
     def running(self) -> list[str]:
@@ -55,7 +62,7 @@ def find_plugins() -> Found:
     home, found = settings.DSH_HOME, Found()
     profiles = sorted(home.glob("profiles/*/"))
     patches = [*(profile / "cordis.patch.yml" for profile in profiles), home / "cordis.patch.yml"]
-    switched_off = Adoption.objects.values_list("switched_off", flat=True).first() or []
+    ours = switched_off()
     for row_id, plugin in (row for profile in profiles for row in _installed_rows(profile)):
         found.rows[row_id] = (plugin, False)
     for path in filter(Path.is_file, [home / "settings.yaml.imported", *patches, home / "settings.yaml"]):
@@ -72,8 +79,11 @@ def find_plugins() -> Found:
             if plugin:
                 disabled = is_true(row["disabled"]) if "disabled" in row else found.rows.get(row_id, ("", False))[1]
                 found.rows[row_id] = (plugin, disabled)
-                found.config[plugin] |= row["config"] if isinstance(row.get("config"), dict) else {}
-                if "disabled" in row and not (path == patches[-1] and row_id in switched_off):
+                config = row["config"] if isinstance(row.get("config"), dict) else {}
+                found.config[plugin] |= config
+                if path in patches[:-1]:
+                    found.by_profile.setdefault((path.parent.name, plugin), {}).update(config)
+                if "disabled" in row and not (path == patches[-1] and row_id in ours):
                     found.users_rows[row_id] = disabled
     return found
 
@@ -115,34 +125,16 @@ def note_old_voice() -> None:
 
 
 def switch() -> list[Path]:
-    """Connect the harness and disable the plugins' rows, in the home patch, which has the last word. Gives backups."""
+    """Connect the harness and disable the plugins' rows. Gives the backups."""
     found = find_plugins()
     # A user's patch names only the senses that they changed.
     siblings = PLUGINS["sensorium"] if any(plugin == "sensorium" for plugin, _off in found.rows.values()) else []
     ids = list(dict.fromkeys([*found.running, *(row for row in siblings if row not in found.rows)]))
-
-    def disable(text: str) -> str:
-        for row_id in ids:
-            text = patch_rows.append(text, f"{{id: {compact_json(row_id)}, disabled: true}}")
-        return text
-
-    home_patch().preview(disable)
-    backups = [backup for _path, backup in Dsh().connect()]
-    Adoption.objects.update(switched_off=[*Adoption.load().switched_off, *ids])
-    backups.append(home_patch().edit(disable))
+    backups = Dsh().replace_plugins(ids)
     note_old_voice()
-    return [backup for backup in backups if backup]
+    return backups
 
 
 def switch_back() -> None:
-    ids = Adoption.load().switched_off
-    home_patch().edit(lambda text: patch_rows.remove(text, _disables(ids)))
-    Adoption.objects.update(switched_off=[])
     Dsh().disconnect()
     note_old_voice()
-
-
-def _disables(ids: list[str]) -> Callable[[Node], bool]:
-    return lambda row: (
-        patch_rows.scalar(row, "id") in ids and patch_rows.scalar(row, "disabled") == "true" and len(row.value) == 2
-    )

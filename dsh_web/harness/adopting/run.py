@@ -26,13 +26,9 @@ from senses.workspaces import Directory
 from voice.models import Source
 
 
-def rooms() -> list[Mind]:
-    return [mind for mind in Mind.objects.watched() if mind.has_local_room]
-
-
 def has_something_to_adopt() -> bool:
     found = find_plugins()
-    in_rooms = any((sensory_folder(mind) / "pulse_samples.json").exists() for mind in rooms())
+    in_rooms = any((sensory_folder(mind) / "pulse_samples.json").exists() for mind in Mind.objects.rooms())
     return in_rooms or bool(found.rows) or any(found.config.values()) or any(settings.DSH_HOME.glob("sessions/*/*/"))
 
 
@@ -40,7 +36,7 @@ def adopt(progress: Callable[[int, int], None], *, dry: bool = False) -> Ledger:
     """Day files come before the sessions, and those before the dialogue: each says what the next must leave out."""
     ledger, days, sessions = Ledger(dry), day_file_paths(), logs.session_logs()
     adopt_settings(find_plugins(), ledger)
-    minds = rooms() + ledger.planned
+    minds = Mind.objects.rooms() + ledger.planned
     logged: dict[str, datetime] = {}
     sources: list[Path | Mind] = [*days, *sessions, *minds]
     total = len(sources)

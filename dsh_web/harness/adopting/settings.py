@@ -104,6 +104,13 @@ def adopt_settings(found: Found, ledger: Ledger) -> None:
         if os.path.isdir(folder) and not Mind.objects.watched().filter(workspace=folder).exists():
             ledger.planned.append(Mind(workspace=folder))
     _adopt_lives(found.config["digital-life"].get("records") or [], ledger)
+    for profile, plugin, key, value in found.passed_over:
+        if key == "records":
+            _adopt_lives(value or [], ledger)
+        elif key == "workspace":
+            _take(ledger, f"{plugin} {key}", value, KEYS["sensorium"][key])
+        else:
+            ledger.skip(f"{profile}: {plugin} {key}", _("Another profile has another value, which was taken."))
 
 
 def _take(ledger: Ledger, name: str, value: Any, apply: Callable[[str], object]) -> None:

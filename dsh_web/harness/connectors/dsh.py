@@ -1,5 +1,6 @@
-"""DeepSeek Harness: the bridge's files, and one row in the home patch that loads them."""
+"""DeepSeek Harness: the bridge's files, a row in the home patch that loads them, and rows that disable old plugins."""
 
+import json
 from pathlib import Path
 
 from django.conf import settings
@@ -7,6 +8,7 @@ from django.utils.translation import gettext as _
 from yaml import Node, SequenceNode
 
 from dsh_web.core.files import write_atomically
+from dsh_web.core.text import compact_json
 from dsh_web.harness.connectors import patch_rows
 from dsh_web.harness.connectors.base import Connector, Edit
 from dsh_web.harness.connectors.user_file import UserFile
@@ -35,6 +37,24 @@ def _remove(text: str) -> str:
     return text
 
 
+def _switched_off_path() -> Path:
+    """Not in the database: it describes this machine's patch, which a restore does not change."""
+    return settings.DATA_DIR / "switched-off.json"
+
+
+def switched_off() -> list[str]:
+    """The ids of the rows that we have disabled."""
+    return json.loads(_switched_off_path().read_bytes()) if _switched_off_path().exists() else []
+
+
+def _enable_again(text: str) -> str:
+    def is_ours(row: Node) -> bool:
+        disables = patch_rows.scalar(row, "disabled") == "true" and len(row.value) == 2
+        return disables and patch_rows.scalar(row, "id") in switched_off()
+
+    return patch_rows.remove(text, is_ours)
+
+
 def install_bridge() -> None:
     folder = settings.DATA_DIR / "bridge"
     folder.mkdir(exist_ok=True)
@@ -52,7 +72,24 @@ class Dsh(Connector):
     name, title = "dsh", "DeepSeek Harness"
 
     def edits(self) -> list[Edit]:
-        return [Edit(home_patch(), _add, _remove)]
+        return [Edit(home_patch(), _add, lambda text: _enable_again(_remove(text)))]
+
+    def replace_plugins(self, ids: list[str]) -> list[Path]:
+        """Connect, and disable these rows. The home patch has the last word. Gives the backups."""
+
+        def disable(text: str) -> str:
+            for row_id in ids:
+                text = patch_rows.append(text, f"{{id: {compact_json(row_id)}, disabled: true}}")
+            return text
+
+        home_patch().preview(disable)
+        backups = [backup for _path, backup in self.connect()]
+        write_atomically(_switched_off_path(), json.dumps([*switched_off(), *ids]))
+        return [backup for backup in (*backups, home_patch().edit(disable)) if backup]
+
+    def disconnect(self) -> None:
+        super().disconnect()
+        _switched_off_path().unlink(missing_ok=True)
 
     def prepare(self) -> None:
         install_bridge()

@@ -19,7 +19,6 @@ class Migration(migrations.Migration):
                 ("finished_at", models.DateTimeField(null=True, verbose_name="time")),
                 ("report", models.JSONField(default=dict)),
                 ("settings_taken", models.JSONField(default=list)),
-                ("switched_off", models.JSONField(default=list)),
             ],
             options={
                 "verbose_name": "move from the plugins",

@@ -16,9 +16,10 @@ from dsh_web.core.forms import TokenForm
 from dsh_web.core.models import Token
 from dsh_web.core.pages import Request, page_or_part, posted
 from dsh_web.core.text import storable
-from dsh_web.core.tokens import create_token, revoke_token
+from dsh_web.core.tokens import create_token
 from dsh_web.harness.adopting import old_plugins
 from dsh_web.harness.adopting.run import has_something_to_adopt
+from dsh_web.harness.connectors.dsh import switched_off
 from dsh_web.harness.connectors.registry import CONNECTORS
 from dsh_web.harness.models import Adoption, Contact
 
@@ -43,10 +44,7 @@ def harnesses(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def tokens(request: Request) -> HttpResponse:
     if name := storable(request.POST.get("revoke", "")):
-        revoke_token(name)
-        if name == connection.TOKEN_NAME:  # the bridge and the hook must not be left without one
-            connection.publish(connection.local_url())
-            messages.info(request, _("The harnesses have a new token. Connect Claude Code and Codex again."))
+        messages.info(request, connection.revoke(name))
         return redirect("tokens")
     form = TokenForm(posted(request))
     secret = create_token(form.cleaned_data["name"], form.cleaned_data["scope"]) if form.is_valid() else ""
@@ -81,6 +79,6 @@ def adoption(request: Request) -> HttpResponse:
         "adoption": state,
         "found": has_something_to_adopt(),
         "running": old_plugins.find_plugins().running,
-        "way_back": state.switched_off and command_line("adopt", "--switch-back"),
+        "way_back": switched_off() and command_line("adopt", "--switch-back"),
     }
     return page_or_part(request, "harness/adoption.html", "adoption", context)

@@ -1,11 +1,10 @@
 from typing import Any
 
 from django.core.management import CommandParser
-from django.utils.translation import gettext as _
 
-from dsh_web.core import commands
+from dsh_web.core import commands, connection
 from dsh_web.core.models import Token
-from dsh_web.core.tokens import create_token, revoke_token
+from dsh_web.core.tokens import create_token
 
 
 class Command(commands.Command):
@@ -20,5 +19,4 @@ class Command(commands.Command):
         if action == "create":
             self.say(create_token(name, scope))
         else:
-            revoke_token(name)
-            self.say(_("Revoked “%(name)s”.") % {"name": name})
+            self.say(connection.revoke(name))

@@ -1,3 +1,4 @@
+from argparse import BooleanOptionalAction
 from typing import Any
 
 from django.core.management import CommandParser
@@ -5,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core import commands
 from dsh_web.core.connection import is_serving
+from dsh_web.harness.connectors.dsh import switched_off
 from dsh_web.harness.connectors.registry import CONNECTORS
 from senses.note import compose
 from senses.sight import look
@@ -16,17 +18,23 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("harness", choices=list(CONNECTORS))
-        parser.add_argument("--autostart", action="store_true", help="let the harness start `serve` when it is down")
+        parser.add_argument(
+            "--autostart", action=BooleanOptionalAction, help="let the harness start `serve` when it is down"
+        )
         parser.add_argument("--remove", action="store_true", help="delete only our entries")
 
-    def handle(self, *, harness: str, autostart: bool, remove: bool, **options: Any) -> None:
+    def handle(self, *, harness: str, autostart: bool | None, remove: bool, **options: Any) -> None:
         connector = CONNECTORS[harness]
         if remove:
+            had_switched = harness == "dsh" and switched_off()
             connector.disconnect()
+            if had_switched:
+                self.say(_("The plugins are enabled again, and the bridge is removed. Restart DeepSeek Harness."))
             self.say(_("%(harness)s is disconnected.") % {"harness": connector.title})
             return
         edited = connector.connect()
-        connector.set_autostart(autostart)
+        if autostart is not None:
+            connector.set_autostart(autostart)
         self.say(_("%(harness)s is connected.") % {"harness": connector.title})
         for path, backup in edited:
             self.say(f"  {path}" + (" " + _("(backup: %(name)s)") % {"name": backup.name} if backup else ""))

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from dsh_web.core import commands
 from dsh_web.core.errors import Conflict
 from dsh_web.harness import backup
+from dsh_web.harness.health import workers_are_running
 from dsh_web.harness.server import sole_server
 
 
@@ -17,12 +18,15 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
-        parser.add_argument("--force", action="store_true", help="replace the data that is here, as --yes does")
 
-    def handle(self, *, file: Path, force: bool, **options: Any) -> None:
+    def handle(self, *, file: Path, **options: Any) -> None:
+        if settings.REDIS_URL and workers_are_running():  # no lock file reaches another machine
+            raise Conflict(
+                _("A worker or beat was running just now. Stop every process, wait a minute, and try again.")
+            )
         with sole_server(), backup.opened(file) as archive:
             if backup.has_data():
-                if not (force or self.confirm(_("Replace all the data that is here?"))):
+                if not self.confirm(_("Replace all the data that is here?")):
                     raise Conflict(_("There is data here already. Add --yes to replace it."))
                 before = settings.DATA_DIR / "backups" / f"before-restore-{timezone.now():%Y%m%dT%H%M%S}.zip"
                 before.parent.mkdir(mode=0o700, exist_ok=True)

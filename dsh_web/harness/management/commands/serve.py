@@ -49,9 +49,8 @@ class Command(commands.Command):
         with saved_language():
             self.say(_("dsh-web is running at %(url)s. Ctrl-C stops it.") % {"url": url})
             self.say(_("Sign in, once: %(link)s") % {"link": link})
-            for mind in Mind.objects.watched().order_by("pk"):
-                if mind.has_local_room:
-                    self.say(_("Watching %(path)s") % {"path": mind.workspace})
+            for mind in Mind.objects.order_by("pk").rooms():
+                self.say(_("Watching %(path)s") % {"path": mind.workspace})
             if not any(connector.is_connected() for connector in CONNECTORS.values()):
                 self.say(_("Connect your agent: %(command)s") % {"command": commands.command_line("connect", "dsh")})
             if warning := fallback_warning(default):
