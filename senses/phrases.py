@@ -44,7 +44,7 @@ PHRASES = {
         "lingering": _("lingering"),
         "total_weight": _("weight"),
     },
-    "connection": {"full": _("has had good company"), "ok": _("has had some company"), "low": _("misses company")},
+    "connection": {"full": _("has had good company"), "ok": _("is not lonely yet"), "low": _("misses company")},
     "stimulation": {"full": _("has plenty going on"), "ok": _("has enough to do"), "low": _("wants something to do")},
     "resolution": {
         "full": _("has got things done"),
