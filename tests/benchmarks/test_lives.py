@@ -84,7 +84,7 @@ def test_reading_while_replies_stream(model, app, compare):
             app.get(path)
 
     read, done = sense_all(app.start()), threading.Event()
-    idle, model.default = spaced(), Say(["word ", 0.033] * 3000)
+    idle, model.default = spaced(), Say(["word ", 0.033] * 10_000)
     paths = [f"/conversations/{app.post('/conversations')['id']}" for _chat in range(20)]
     for path in paths:
         app.post(f"{path}/messages", text="Hello")

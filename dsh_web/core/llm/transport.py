@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from typing import Any, TypeVar
 
 import httpx
@@ -18,6 +19,8 @@ from dsh_web.core.llm.parts import Cause, Interrupted, ModelError, Target
 
 T = TypeVar("T")
 GLANCE_SECONDS = 0.05
+#: Waking for every token of twenty replies would slow all else. So after its first reads, a trickle is left to gather.
+PROMPT_READS, TRICKLE_BYTES, GATHER_SECONDS = 8, 16_000, 0.1
 
 
 class Patience:
@@ -85,13 +88,30 @@ def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: P
                 task.cancel()
 
         def chunks(response: httpx.Response) -> Iterator[bytes]:
-            source = response.aiter_bytes()
+            """Each is all that has arrived since the last."""
+            arrived, news = bytearray(), asyncio.Event()
 
-            async def read() -> bytes | None:
-                return await anext(source, None)
+            async def read() -> httpx.HTTPError | None:
+                try:
+                    async for piece in response.aiter_bytes():
+                        arrived.extend(piece)
+                        news.set()
+                except httpx.HTTPError as error:
+                    return error
+                finally:
+                    news.set()
+                return None
 
-            while (chunk := wait(read())) is not None:
+            reading, turns = loop.create_task(read()), count()
+            while not reading.done():
+                wait(news.wait())
+                news.clear()
+                chunk, arrived[:] = bytes(arrived), b""
                 yield chunk
+                if next(turns) > PROMPT_READS and len(chunk) < TRICKLE_BYTES and not reading.done():
+                    time.sleep(GATHER_SECONDS)
+            if error := reading.result():
+                raise error
 
         client = None
         try:
@@ -112,5 +132,7 @@ def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: P
             error.args = (target.without_key(str(error)),)
             raise
         finally:
+            for task in asyncio.all_tasks(loop):
+                task.cancel()
             if client:
                 runner.run(client.aclose())
