@@ -61,7 +61,7 @@ def database(folder: Path) -> dict[str, Any]:
     if not path.exists():
         path.touch(mode=0o600)
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "dsh_web.core.sqlite",
         "NAME": path,
         "OPTIONS": {
             # A deferred transaction that later writes fails at once when it meets another writer.

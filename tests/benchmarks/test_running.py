@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import time
@@ -56,9 +55,12 @@ def test_a_hook(app, compare):
 
 def test_adopting(new_app, compare, report):
     def adopt(app):
-        _pid, status, usage = os.wait4(app.spawn("adopt").popen.pid, 0)
-        assert status == 0
-        peaks.append(usage.ru_maxrss / 1024)
+        process, peak = app.spawn("adopt").popen, 0
+        while process.poll() is None:
+            peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+            time.sleep(0.02)
+        assert process.returncode == 0
+        peaks.append(peak / 2**20)
 
     (header, *events), times, peaks = demo(), [], []
     for count in (1000, 100):
