@@ -16,10 +16,12 @@ from senses.models import Checkpoint, Mind
 
 #: Stimuli for one transaction. A long backlog must not keep other writers waiting.
 STRIDE = 5000
+#: A writer in another process tries SQLite's lock every 0.1 s, and would never find it free between two strides.
+PAUSE_SECONDS = 0.12
 
 
 def settle_mind(mind: Mind) -> None:
-    while not _settle_stride(mind) and not stopping.is_set():
+    while not _settle_stride(mind) and not stopping.wait(PAUSE_SECONDS):
         pass
 
 
