@@ -32,14 +32,15 @@ def sample(mind: Mind) -> None:
         problem = _("%(path)s cannot be scanned: %(why)s.") % {"path": root, "why": error.strerror}
         Room.objects.filter(mind=mind).update(scan_problem=problem)
         return
+    state = replay.state_at(mind, now)  # before the lock: with a backlog that is not settled yet, this takes long
     with locked(mind):
         # Another worker may have taken in the same changes while this one scanned.
         if Room.objects.filter(mind=mind, scanned_at=room.scanned_at).exists():
-            _take_in(mind, room, found, now, since)
+            _take_in(mind, room, state, found, now, since)
 
 
-def _take_in(mind: Mind, room: Room, found: Scan, now: datetime, since: float) -> None:
-    state, at = replay.state_at(mind, now), now.timestamp()
+def _take_in(mind: Mind, room: Room, state: State, found: Scan, now: datetime, since: float) -> None:
+    at = now.timestamp()
     deleted = 0 if found.truncated else max(0, room.file_count - found.file_count)
     changes = found.times + [at] * deleted
     recent = sorted(time for time in room.change_times + changes if at - HALF_HOUR < time <= at)[-MOST_CHANGES:]

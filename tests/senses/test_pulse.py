@@ -3,8 +3,9 @@ import shutil
 import time
 
 import pytest
+from django.db import connection
 
-from senses import tasks
+from senses import pulse, replay, tasks
 from senses.scan import scan
 from senses.warnings import workspace_warnings
 
@@ -114,3 +115,10 @@ def test_a_remote_workspace_is_neither_scanned_nor_written_to(api, tmp_path, tic
     tick()
     assert api.reading("workspace_pulse", "far")["file_count"] == 0
     assert os.listdir(tmp_path / "far") == ["a"]
+
+
+def test_no_lock_is_held_while_the_log_is_replayed(transactional_db, mind, monkeypatch):
+    state_at, locks = replay.state_at, []
+    monkeypatch.setattr(replay, "state_at", lambda *args: locks.append(connection.in_atomic_block) or state_at(*args))
+    pulse.sample(mind)
+    assert locks == [False]
