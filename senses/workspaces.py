@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from slugify import slugify
 
-from dsh_web.core.errors import NotFound
+from dsh_web.core.errors import Conflict, NotFound
 from dsh_web.core.text import clip
 from senses import paths
 from senses.minds import save_mind
@@ -44,6 +44,15 @@ def adopt_workspace(folder: str, *, remote: bool = False) -> Mind:
     if stands_in:
         make_default(mind)
     return mind
+
+
+@transaction.atomic
+def remove_workspace(mind: Mind) -> None:
+    """Refused where the folder would be watched again at once, with only its history gone."""
+    mind.delete()
+    default = Directory().default
+    if default.workspace == mind.workspace and not default.fallback:
+        raise Conflict(_("SENSORIUM_WORKSPACE names this folder. Unset it and restart, or pause the workspace."))
 
 
 def make_default(mind: Mind) -> None:

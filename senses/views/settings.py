@@ -13,7 +13,7 @@ from dsh_web.core.text import storable
 from senses.forms import MindForm, SenseSettingsForm, WatchForm, time_zones
 from senses.minds import save_mind
 from senses.models import Mind, SenseSettings
-from senses.workspaces import Directory, adopt_workspace, make_default, unwatched_folders
+from senses.workspaces import Directory, adopt_workspace, make_default, remove_workspace, unwatched_folders
 
 
 @require_http_methods(["GET", "POST"])
@@ -30,7 +30,7 @@ def workspaces(request: Request) -> HttpResponse:
     ]
     for form in forms:
         if form.is_bound and "remove" in request.POST:
-            form.instance.delete()
+            remove_workspace(form.instance)
             return redirect("senses-settings")
         if form.is_valid():
             with transaction.atomic():

@@ -79,3 +79,14 @@ def test_the_variable_does_not_end_a_pause(db, workspace, monkeypatch):
     choose_default()
     Mind.objects.update(paused=True)
     assert choose_default().paused
+
+
+def test_a_workspace_that_the_variable_would_bring_back_is_not_removed(api, user, workspace, monkeypatch):
+    user.post("/senses/default/loops/", {"title": "A loop"})
+    removal = {"form": f"m{Directory().default.pk}", "remove": ""}
+    monkeypatch.setenv("SENSORIUM_WORKSPACE", str(workspace))
+    assert "SENSORIUM_WORKSPACE names this folder" in user.post("/settings/senses/", removal, follow=True).text
+    assert api.reading("unresolved_weight")["count"] == 1
+    monkeypatch.delenv("SENSORIUM_WORKSPACE")
+    user.post("/settings/senses/", removal)
+    assert not Mind.objects.filter(workspace=str(workspace)).exists()
