@@ -8,6 +8,7 @@ urlpatterns = [
     path("senses/<slug:slug>/log/", mind.log, name="senses-log"),
     path("senses/<slug:slug>/retract/", mind.retract, name="senses-retract"),
     path("senses/<slug:slug>/loops/", mind.change_loop, name="senses-loops"),
+    path("senses/<slug:slug>/loops/resolved/", mind.resolved_loops, name="senses-resolved"),
     path("senses/<slug:slug>/reset/", mind.reset, name="senses-reset"),
     path("settings/senses/", settings.workspaces, name="senses-settings"),
     path("settings/senses/watch/", settings.watch_seen, name="senses-watch"),

@@ -24,7 +24,7 @@ from senses.engine.state import Kind
 from senses.forms import MomentForm
 from senses.log import set_retracted
 from senses.minds import reset_mind
-from senses.models import DEFAULT_SLUG, Mind, Stimulus
+from senses.models import DEFAULT_SLUG, Mind, OpenLoop, Stimulus
 from senses.note import compose
 from senses.phrases import say
 from senses.sight import Sight, look
@@ -60,7 +60,7 @@ def show(request: Request, slug: str = DEFAULT_SLUG) -> HttpResponse:
             "earlier": (axis.start - timedelta(minutes=1)).isoformat(),
             "groups": card_groups(sight),
             "loops": [(loop, sight.moment.loop_weights[loop.key]) for loop in sight.heaviest_loops(500)],
-            "resolved": mind.loops.exclude(resolved_at=None).order_by("-resolved_at")[:5],
+            "resolved": _resolved(mind)[:5],
             "log": _described(_log(mind, picked).exclude(kind__in=[Kind.ACTIVITY, Kind.TOOL_OK])[:6]),
             "note": note,
         }
@@ -79,6 +79,13 @@ def log(request: Request, slug: str) -> HttpResponse:
     }
     with timezone.override(mind.zone):
         return render(request, "senses/log.html", context)
+
+
+@require_safe
+def resolved_loops(request: Request, slug: str) -> HttpResponse:
+    mind = Directory().named(slug)
+    page = Paginator(_resolved(mind), 100).get_page(request.GET.get("page"))
+    return render(request, "senses/resolved_loops.html", {"mind": mind, "resolved": page, **pager(page)})
 
 
 @require_POST
@@ -126,6 +133,10 @@ def _reasons_shown(sight: Sight, reasons: dict[str, list[why.Reason]]) -> list[t
 
 def _log(mind: Mind, until: datetime | None = None) -> QuerySet[Stimulus]:
     return mind.stimuli.filter(at__lte=until or timezone.now()).order_by("-at")
+
+
+def _resolved(mind: Mind) -> QuerySet[OpenLoop]:
+    return mind.loops.exclude(resolved_at=None).order_by("-resolved_at", "-pk")
 
 
 def _described(stimuli: Any) -> list[tuple[Stimulus, str]]:

@@ -81,6 +81,17 @@ def test_loops_and_reset(api, user):
     assert (api.reading("unresolved_weight")["count"], api.reading("affect_core")["valence"]) == (0, 0.05)
 
 
+def test_a_loop_that_was_resolved_long_ago_can_be_reopened(api, user):
+    for number in range(7):
+        user.post("/senses/default/loops/", {"title": f"<b>Loop {number}"})
+        user.post("/senses/default/loops/", {"resolve": f"<b>Loop {number}"})
+    front = user.get("/senses/").text
+    assert re.findall(r">&lt;b&gt;Loop (\d)</s>", front) == list("65432")
+    page = user.get(re.search(r'href="([^"]*/resolved/)"', front)[1]).text
+    user.post("/senses/default/loops/", {"reopen": re.search(r'Loop 0</s><button[^>]* value="([^"]*)', page)[1]})
+    assert [loop["title"] for loop in api.reading("unresolved_weight")["unresolved_items"]] == ["<b>Loop 0"]
+
+
 def test_the_page_shows_the_very_note_that_the_next_turn_gets(api, user):
     assert user.get("/senses/").context["note"] == api.post("/context")["text"]
 
