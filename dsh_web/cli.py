@@ -13,7 +13,7 @@ usage: dsh-web COMMAND [--help]
   open      Print and open a new sign-in link
   status    Show the present reading and the health of each part
   connect   Wire a harness to this app
-  adopt     Take over the data and settings of the three plugins
+  adopt     Take over the three plugins' data, or a harness's past sessions
   lives     List, import or export digital lives
   token     Create or revoke an API token
   backup    Write everything stored to one file

@@ -9,15 +9,27 @@ import socket
 import sys
 import time
 
+TYPE_CHECKING = False  # `typing` takes long to import
+if TYPE_CHECKING:
+    from typing import Any
+
 HARNESSES = ("claude-code", "codex")
 USAGE = f"usage: dsh-web hook {'|'.join(HARNESSES)}\n\nReads a hook's JSON on standard input. See `dsh-web connect`."
 PATIENCE_SECONDS = 2
 RESTART_SECONDS = 20
-#: All that the app's readers use. A tool's input and output stay here.
+#: All that the app's readers use.
 FORWARDED = (
     *("hook_event_name", "session_id", "cwd", "transcript_path", "prompt_id", "turn_id", "agent_id"),
     *("tool_name", "tool_use_id", "is_interrupt"),
 )
+#: Of these, each text is cut to its two ends: so many characters of its start, and of its end.
+SHORTENED = {
+    "prompt": (40_000, 10_000),
+    "tool_input": (16_000, 4000),
+    "tool_response": (100, 2200),
+    "error": (100, 2200),
+}
+MOST_ITEMS = 200
 
 
 def main(arguments: list[str]) -> None:
@@ -25,22 +37,26 @@ def main(arguments: list[str]) -> None:
         print(USAGE)
         return
     try:
-        note = forward(arguments[0], json.loads(sys.stdin.buffer.read()))
+        payload = json.loads(sys.stdin.buffer.read())
+        context = forward(arguments[0], payload)
     except Exception:
-        note = ""
-    output = {"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": note}} if note else {}
+        context = ""
+    output = {}
+    if context:
+        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
     print(json.dumps(output))
 
 
 def forward(harness: str, payload: dict[str, object]) -> str:
+    """Returns what to add to the model's context: a turn's note, or a nudge in the middle of one."""
     folder = os.path.join(os.path.expanduser(os.environ.get("DSH_HOME") or "~/.dsh"), "dsh-web")
-    event = {key: payload[key] for key in FORWARDED if key in payload} | {
-        "prompt": str(payload.get("prompt", ""))[:50_000]
-    }
+    event = slim(payload)
     try:
         if payload["hook_event_name"] == "UserPromptSubmit":
-            return post(folder, "/context", {"harness": harness, "cwd": payload.get("cwd"), "native": event})["text"]
-        post(folder, f"/harness/{harness}/events", {"events": [event]})
+            turn = {"harness": harness, "cwd": payload.get("cwd"), "native": event}
+            return str(post(folder, "/context", turn)["text"])
+        answer = post(folder, f"/harness/{harness}/events", {"events": [event]})
+        return "\n".join(nudge["text"] for nudge in answer.get("nudges", ()))
     except (OSError, ValueError) as error:
         leave_marker(folder, harness, str(payload.get("transcript_path") or ""))
         if isinstance(error, ConnectionRefusedError | FileNotFoundError):
@@ -48,12 +64,32 @@ def forward(harness: str, payload: dict[str, object]) -> str:
     return ""
 
 
+def slim(payload: dict[str, object]) -> dict[str, object]:
+    event = {key: payload[key] for key in FORWARDED if key in payload}
+    for key, (head, tail) in SHORTENED.items():
+        if key in payload:
+            event[key] = shorten(payload[key], head, tail)
+    if isinstance(calls := payload.get("tool_calls"), list):
+        event["tool_calls"] = [slim(call) for call in calls]
+    return event
+
+
+def shorten(value: object, head: int, tail: int) -> object:
+    if isinstance(value, str) and len(value) > head + tail:
+        return f"{value[:head]}\n{value[-tail:]}"
+    if isinstance(value, dict):
+        return {key: shorten(each, head, tail) for key, each in value.items()}
+    if isinstance(value, list):
+        return [shorten(each, head, tail) for each in value[-MOST_ITEMS:]]
+    return value
+
+
 def read(folder: str, name: str) -> dict[str, str]:
     with open(os.path.join(folder, name), "rb") as file:
         return dict(json.load(file))
 
 
-def post(folder: str, path: str, body: dict[str, object]) -> dict[str, str]:
+def post(folder: str, path: str, body: dict[str, object]) -> "dict[str, Any]":
     connection, data = read(folder, "connection.json"), json.dumps(body).encode()
     scheme, _slashes, address = connection["url"].partition("://")
     host, _colon, port = address.rpartition(":") if address.rpartition(":")[2].isdecimal() else (address, "", scheme)

@@ -10,6 +10,7 @@ api = build_api(*(f"{app}.api.router" for app in ("dsh_web.harness", "senses", "
 admin.site.site_header = admin.site.site_title = "dsh-web"
 
 urlpatterns = [
+    path("", include("dsh_web.site.urls")),
     path("", include("dsh_web.harness.urls")),
     path("chat/", include("lives.chat.urls")),
     path("", include("lives.urls")),

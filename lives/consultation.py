@@ -95,7 +95,7 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
                 for outcome, life, note in zip(outcomes, lives, notes, strict=True)
             ]
             for life in lives:  # while the model thinks
-                hear(mind_of(life), question)
+                hear(mind_of(life), question, about_its_work=False)
             while wait(asking, 0.1).not_done and not give_up():
                 pass
         finally:

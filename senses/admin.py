@@ -9,7 +9,17 @@ from dsh_web.core.admin import LogAdmin, OwnerAdmin, ReadOnlyAdmin, SingletonAdm
 from senses import loops, minds
 from senses.forms import SenseSettingsForm, TemperamentForm
 from senses.log import set_retracted
-from senses.models import Checkpoint, CustomTemperament, Mind, OpenLoop, Room, SeenFolder, SenseSettings, Stimulus
+from senses.models import (
+    Checkpoint,
+    CustomTemperament,
+    Mind,
+    OpenLoop,
+    Room,
+    SeenFolder,
+    SenseSettings,
+    Session,
+    Stimulus,
+)
 
 
 @admin.register(Mind)
@@ -27,7 +37,7 @@ class MindAdmin(OwnerAdmin):
 class StimulusAdmin(LogAdmin):
     list_display = ["at", "mind", "kind", "level", "retracted", "event_id"]
     list_filter = ["kind", "retracted", ("mind", admin.RelatedOnlyFieldListFilter)]
-    search_fields = ["event_id", "mind__slug"]
+    search_fields = ["event_id", "session", "mind__slug"]
     show_full_result_count = False
     actions = ["retract", "restore"]
 
@@ -60,6 +70,13 @@ class OpenLoopAdmin(LogAdmin):
     @admin.action(description=_("Reopen"))
     def reopen(self, request: HttpRequest, chosen: QuerySet[OpenLoop]) -> None:
         apply_to_each(request, chosen, lambda loop: loops.reopen_loop(loop.mind, loop.key))
+
+
+@admin.register(Session)
+class SessionAdmin(LogAdmin):
+    list_display = ["key", "mind", "harness", "started_at", "last_at"]
+    list_filter = ["harness", ("mind", admin.RelatedOnlyFieldListFilter)]
+    search_fields = ["key"]
 
 
 @admin.register(Checkpoint)
@@ -102,3 +119,6 @@ class SenseSettingsAdmin(SingletonAdmin):
     form = SenseSettingsForm
     fields = ["saved_mind", *SenseSettingsForm.Meta.fields]
     list_display = ["__str__", "default_mind", "disabled", "mood_in_note"]
+
+    def save_model(self, request: HttpRequest, obj: SenseSettings, form: Any, change: bool) -> None:
+        minds.save_settings(obj)

@@ -15,10 +15,13 @@ from dsh_web.core.api import Page, Time, answers
 from dsh_web.core.errors import TooLarge
 from senses import paths
 from senses.engine.state import Stimulus
+from senses.engine.stuck import Rule
 from senses.engine.temperament import Signed, Unit
+from senses.history.intake import heard_in
 from senses.minds import save_mind
-from senses.models import Mind, temperament_named
-from senses.readings import read_all
+from senses.models import Mind, SenseSettings, Session, temperament_named
+from senses.perception.hearing import Heard
+from senses.readings import iso, read_all
 from senses.sight import look
 from senses.simulation import Simulation
 from senses.validators import validate_time_zone
@@ -27,7 +30,7 @@ from senses.workspaces import Directory
 router = Router(tags=["senses"])
 
 EventKind = Literal[
-    "message", "praise", "rebuke", "tool_ok", "tool_failed",
+    "message", "praise", "rebuke", "confirmed", "setback", "trouble", "tool_ok", "tool_failed",
     "turn_done", "turn_stopped", "turn_failed", "activity", "reasoning",
 ]  # fmt: skip
 Minute = Annotated[float, Field(ge=0, le=10**9)]
@@ -127,6 +130,50 @@ class Rows(BaseModel):
     rows: list[Row]
 
 
+class Texts(BaseModel):
+    texts: list[str]
+
+    @field_validator("texts", mode="before")
+    @classmethod
+    def _within_limit(cls, texts: Any) -> Any:
+        if isinstance(texts, list) and len(texts) > limits.HEARD_TEXTS:
+            raise TooLarge(_("At most %(limit)s texts are heard at once.") % {"limit": f"{limits.HEARD_TEXTS:,}"})
+        return texts
+
+
+class Hearing(BaseModel):
+    heard: list[Heard]
+
+
+class CheckOut(BaseModel):
+    label: str
+    state: Literal["red", "green"]
+
+
+class EpisodeOut(BaseModel):
+    rule: Rule
+    since: str
+    until: str | None
+
+
+class SessionOut(BaseModel):
+    session: str
+    harness: str
+    started_at: str
+    last_at: str
+    messages: int
+    tool_calls: int
+    failures: int
+    turns: int
+    checks: list[CheckOut]
+    episodes: list[EpisodeOut]
+
+
+class Sessions(BaseModel):
+    total: int
+    sessions: list[SessionOut]
+
+
 def _too_long() -> TooLarge:
     most = {"days": limits.SIMULATION_DAYS, "rows": limits.SIMULATION_ROWS, "events": limits.SIMULATION_EVENTS}
     message = _("A simulation is limited to %(days)s days, %(rows)s rows and %(events)s events.")
@@ -159,6 +206,40 @@ def read_senses(request: HttpRequest, slug: str, when: Query[When]) -> Any:
     """All ten senses, now or at that time. Reading changes nothing."""
     directory = Directory()
     return read_all(look(directory.named(slug), when.at, directory.config.disabled))
+
+
+@router.get("/minds/{slug}/sessions", response=answers(Sessions))
+def list_sessions(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+    """Newest first."""
+    sessions = Directory().named(slug).listed_sessions()
+    return {"total": sessions.count(), "sessions": [_describe_session(session) for session in sessions[page.window]]}
+
+
+def _describe_session(session: Session) -> dict[str, Any]:
+    work = session.work
+    episodes = [
+        {"rule": episode.rule, "since": iso(episode.since), "until": episode.until and iso(episode.until)}
+        for episode in work.stuck.episodes_by(timezone.now().timestamp())
+    ]
+    return {
+        "session": session.key,
+        "harness": session.harness,
+        "started_at": iso(session.started_at.timestamp()),
+        "last_at": iso(session.last_at.timestamp()),
+        "messages": work.messages,
+        "tool_calls": work.tool_calls,
+        "failures": work.failures,
+        "turns": work.turns,
+        "checks": [{"label": label, "state": state} for label, state in sorted(work.checks.items())],
+        "episodes": episodes,
+    }
+
+
+@router.post("/hear", response=answers(Hearing))
+def hear(request: HttpRequest, body: Texts) -> Any:
+    """What each text says of the work. Nothing is stored."""
+    config = SenseSettings.load()
+    return {"heard": [heard_in(text, config) for text in body.texts]}
 
 
 @router.post("/simulate", response=answers(Rows))

@@ -1,5 +1,6 @@
 """The ten senses as the Senses page shows them: a sentence, then the numbers behind it."""
 
+from copy import copy
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -60,23 +61,31 @@ class Card:
 
 
 def card_groups(sight: Sight) -> list[tuple[str, list[Card]]]:
+    at_rest = copy(sight)
+    at_rest.moment = sight.moment.at_rest()
+    at_rest.loops = []
     groups = [
-        (str(title), [_card(sight, each) for each in senses if each not in sight.disabled]) for title, senses in GROUPS
+        (str(title), [_card(sight, at_rest, each) for each in senses if each not in sight.disabled])
+        for title, senses in GROUPS
     ]
     return [(title, cards) for title, cards in groups if cards]
 
 
-def _card(sight: Sight, sense: Sense) -> Card:
-    reading, gauges = READERS[sense](sight), []
+def _card(sight: Sight, at_rest: Sight, sense: Sense) -> Card:
+    """A reading's `baseline` is where a mind starts. The mark on a gauge is where a quiet one settles."""
+    reading = READERS[sense](sight)
+    resting = READERS[sense](at_rest).values
+    gauges = []
     for key in GAUGES.get(sense, ()):
-        value, rest = reading.values[key], reading.baseline.get(key)
-        if key in NEEDS:  # their baseline is where they start, not where a quiet room leaves them
-            value, rest = value["saturation"], rules.clamp(sight.moment.state.rest(key))
+        value = reading.values[key]
+        rest = resting[key] if key in reading.baseline else None
+        if key in NEEDS:
+            value = value["saturation"]
+            rest = resting[key]["saturation"]
         highest = sight.moment.state.temperament.loops.full_burden if key == "total_weight" else 1
         gauges.append(Gauge(say("value", key), value, rest, -(key == "valence"), highest))
-    return Card(
-        f"{SENSES.index(sense) + 1:02}", str(sense.label), SENTENCES[sense](sight), gauges, _detail(sight, sense)
-    )
+    number = f"{SENSES.index(sense) + 1:02}"
+    return Card(number, str(sense.label), SENTENCES[sense](sight), gauges, _detail(sight, sense))
 
 
 def _detail(sight: Sight, sense: Sense) -> str:

@@ -1,4 +1,4 @@
-"""Whether a message praises or rebukes the agent. When in doubt, it does neither.
+"""Whether a message has one of the user's own phrases of praise or rebuke.
 
 A phrase counts only as a whole clause, so "fix this terrible error" and "写一封感谢信" are not cues. A phrase may
 start or end with `*`, for any words. One that starts with `^` counts only before the message has said anything else:
@@ -9,6 +9,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+#: Settings that were saved with release 0.1.0 may still list these. The built-in cues hear them better.
 PRAISE = """\
 ^thanks|^thank you|^thx|^many thanks|^thanks for *|^thank you for *|^great|^nice|^good|^👍|^🎉|perfect|excellent
 awesome|brilliant|amazing|well done|nicely done|good job|great job|nice job|good work|great work|nice work
@@ -44,6 +45,12 @@ def default_praise() -> str:
 
 def default_rebuke() -> str:
     return REBUKE.replace("|", "\n")
+
+
+@lru_cache(maxsize=8)
+def own_phrases(phrases: str) -> str:
+    shipped = {*default_praise().splitlines(), *default_rebuke().splitlines()}
+    return "\n".join(line for line in phrases.splitlines() if line.strip() not in shipped).strip()
 
 
 def _fold(text: str) -> str:

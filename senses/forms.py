@@ -52,8 +52,8 @@ class SenseSettingsForm(forms.ModelForm[SenseSettings]):
 
     class Meta:
         model = SenseSettings
-        fields = ["active", "mood_in_note", "praise", "rebuke"]
-        widgets = {"praise": forms.Textarea(attrs={"rows": 8}), "rebuke": forms.Textarea(attrs={"rows": 8})}
+        fields = ["active", "mood_in_note", "check_loops", "nudges", "praise", "rebuke"]
+        widgets = {"praise": forms.Textarea(attrs={"rows": 4}), "rebuke": forms.Textarea(attrs={"rows": 4})}
         help_texts = {
             "praise": _("One on each line. A phrase counts only as a whole clause of a message."),
             "rebuke": _("* at either end stands for any words. ^ in front means only at the start of a message."),

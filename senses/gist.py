@@ -7,12 +7,13 @@ from senses.engine.expression import BODY_WORDS
 from senses.engine.temperament import AFFECT
 from senses.readings import rounded
 from senses.sight import Sight
+from senses.wording.work import episode_fact
 
 
 def gist(sight: Sight) -> dict[str, Any]:
     moment = sight.moment
     state, words = moment.state, moment.words
-    senses = {
+    senses: dict[str, dict[str, Any]] = {
         "workspace_pulse": {"activity_level": state.activity, "quiet_minutes": round(moment.quiet)},
         "time_sense": {
             "local_time": f"{moment.clock:%H:%M}",
@@ -31,4 +32,8 @@ def gist(sight: Sight) -> dict[str, Any]:
         "body": {name: words[name] for name in BODY_WORDS},
         "face": {name: words[name] for name in ("expression", "eyes", "brows", "mouth")},
     }
+    if moment.red_checks:
+        senses["unresolved_weight"]["red"] = clip_bytes(", ".join(moment.red_checks), 40)
+    if sight.episodes:
+        senses["affect_core"]["stuck"] = clip_bytes(episode_fact(sight.episodes[0]), 90)
     return {sense: rounded(values, 2) for sense, values in senses.items() if sense not in sight.disabled}

@@ -13,10 +13,15 @@ from django.utils.translation import gettext as _
 from dsh_web.core.background import wake
 from dsh_web.core.errors import Conflict, NotFound
 from senses.engine.state import Kind
+from senses.history.intake import note_heard
+from senses.history.sessions import add_to_sessions, rebuild_session
 from senses.models import Checkpoint, Mind, Stimulus
+from senses.perception.hearing import Heard
 
 #: After a change this far back, reads would be slow until the next settle, so one is asked for at once.
 LONG_AGO = timedelta(hours=2)
+#: A log's line can be stamped a little after the hook for the same thing has arrived.
+SLACK = timedelta(seconds=2)
 
 
 @contextmanager
@@ -33,14 +38,17 @@ def new_stimulus(kind: Kind, **fields: object) -> Stimulus:
     return Stimulus(kind=kind, event_id=f"own:{uuid.uuid4().hex}", **fields)
 
 
-def record(mind: Mind, stimuli: Sequence[Stimulus]) -> int:
-    """Append those whose ids are new, and say how many. A missing or future time becomes now."""
+def record(mind: Mind, stimuli: Sequence[Stimulus], *, harness: str = "api", past: bool = False) -> int:
+    """Append those that are new, and say how many. A missing or future time becomes now.
+
+    `harness` names any session that they begin. An episode that is found in the `past` gets no nudge.
+    """
     with locked(mind) as current:
         now, arrivals = timezone.now(), current.arrivals
         ids = [stimulus.event_id for stimulus in stimuli]
         seen = set(Stimulus.objects.filter(mind=mind, event_id__in=ids).values_list("event_id", flat=True))
         fresh = []
-        for stimulus in stimuli:
+        for stimulus in _without_copies(mind, stimuli):
             if stimulus.event_id in seen:
                 continue
             seen.add(stimulus.event_id)
@@ -52,7 +60,22 @@ def record(mind: Mind, stimuli: Sequence[Stimulus]) -> int:
         if fresh:
             Stimulus.objects.bulk_create(fresh)
             _outdate(mind, min(stimulus.at for stimulus in fresh), arrivals - current.arrivals)
+            add_to_sessions(mind, fresh, harness, past=past)
     return len(fresh)
+
+
+def _without_copies(mind: Mind, stimuli: Sequence[Stimulus]) -> Sequence[Stimulus]:
+    """A copy keeps its original's time. A later one with the same fingerprint is a model using a call's id again."""
+    prints = [stimulus.fingerprint for stimulus in stimuli if stimulus.fingerprint and stimulus.at]
+    if not prints:
+        return stimuli
+    stored = Stimulus.objects.filter(mind=mind, fingerprint__in=prints).values_list("fingerprint", "at")
+    latest = dict(sorted(stored))
+    return [
+        stimulus
+        for stimulus in stimuli
+        if not (stimulus.at and stimulus.fingerprint in latest and stimulus.at <= latest[stimulus.fingerprint] + SLACK)
+    ]
 
 
 def set_retracted(stimulus: Stimulus, retracted: bool) -> None:
@@ -60,7 +83,20 @@ def set_retracted(stimulus: Stimulus, retracted: bool) -> None:
         raise Conflict(_("A change of temperament or of an open loop cannot be taken back alone."))
     with locked(stimulus.mind):
         Stimulus.objects.filter(pk=stimulus.pk).update(retracted=retracted)
-        _outdate(stimulus.mind, stimulus.at)
+        _changed(stimulus)
+
+
+def correct_heard(message: Stimulus, kind: str) -> None:
+    """The mind becomes what it would have been, had this been heard in the message."""
+    note_heard(message, Heard(kind, 1.0, ("corrected",)))
+    with locked(message.mind):
+        message.save(update_fields=["detail", "strength", "cues"])
+        _changed(message)
+
+
+def _changed(stimulus: Stimulus) -> None:
+    _outdate(stimulus.mind, stimulus.at)
+    rebuild_session(stimulus.mind, stimulus.session)
 
 
 def pull_back(mind: Mind, stimuli: QuerySet[Stimulus]) -> None:

@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 from dsh_web.core.background import wake
 from dsh_web.core.errors import Conflict, NotFound
 from dsh_web.core.text import clip, one_line
-from senses.engine.state import Kind
+from senses.engine.state import CHECK_LOOP, Kind
 from senses.log import locked, new_stimulus, pull_back, record
 from senses.models import Mind, OpenLoop
+from senses.sight import look
 
 
 def add_loop(mind: Mind, title: str, note: str = "") -> OpenLoop:
@@ -28,19 +29,15 @@ def add_loop(mind: Mind, title: str, note: str = "") -> OpenLoop:
 def resolve_loop(mind: Mind, name: str) -> OpenLoop:
     """`name` is an open loop's id or title."""
     with locked(mind):
-        loops = mind.loops.filter(resolved_at=None).order_by("created_at")
-        title = one_line(name)
-        loop = (
-            loops.filter(key=title).first()
-            or loops.filter(title=title).first()
-            or loops.filter(title__iexact=title).first()
-        )
+        loops = [*mind.loops.filter(resolved_at=None).order_by("created_at"), *_check_loops(mind)]
+        loop = _named(loops, one_line(name))
         if loop is None:
             listed = "; ".join(f"{loop.key} “{clip(loop.title, 80)}”" for loop in loops[:20]) or _("none")
             message = _("No open loop is called “%(name)s”. The open ones: %(loops)s.")
-            raise NotFound(message % {"name": clip(title, 80), "loops": listed})
+            raise NotFound(message % {"name": clip(one_line(name), 80), "loops": listed})
         loop.resolved_at = _log(loop, Kind.LOOP_RESOLVED)
-        loop.save()
+        if not loop.automatic:
+            loop.save()
     return loop
 
 
@@ -53,6 +50,18 @@ def reopen_loop(mind: Mind, key: str) -> None:
             _log(loop, Kind.LOOP_REOPENED)
             loop.resolved_at = None
             loop.save()
+
+
+def _check_loops(mind: Mind) -> list[OpenLoop]:
+    sight = look(mind)
+    return [sight.check_loop(key) for key in sight.moment.loop_weights if key.startswith(CHECK_LOOP)]
+
+
+def _named(loops: list[OpenLoop], name: str) -> OpenLoop | None:
+    by_key = [loop for loop in loops if loop.key == name]
+    by_title = [loop for loop in loops if loop.title == name]
+    in_any_case = [loop for loop in loops if loop.title.casefold() == name.casefold()]
+    return next(iter(by_key + by_title + in_any_case), None)
 
 
 def _log(loop: OpenLoop, kind: Kind) -> datetime:

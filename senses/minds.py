@@ -6,7 +6,7 @@ from django.utils import timezone
 from senses import replay
 from senses.engine.state import Kind
 from senses.log import locked, new_stimulus, pull_back, record
-from senses.models import CustomTemperament, Mind, Room, SeenFolder, temperament_named
+from senses.models import CustomTemperament, Mind, Room, SeenFolder, SenseSettings, temperament_named
 
 SETTABLE = ["slug", "workspace", "remote", "paused", "fallback", "temperament", "timezone"]
 
@@ -32,11 +32,23 @@ def log_temperament(mind: Mind) -> None:
     temperament = temperament_named(mind.temperament)
     if mind.role == Mind.Role.LIFE:
         temperament = temperament.without_room()
+    if not SenseSettings.load().check_loops:
+        temperament = temperament.changed({"loops": {"automatic": False}})
     last = replay.counted(mind).filter(kind=Kind.TEMPERAMENT).order_by("-pk").first()
     if last is None or replay.logged_temperament(last.detail) != temperament:
         at = None if last else min(mind.created_at, timezone.now())
         pull_back(mind, mind.stimuli.filter(kind=Kind.TEMPERAMENT))
         record(mind, [new_stimulus(Kind.TEMPERAMENT, at=at, detail=temperament.model_dump_json())])
+
+
+@transaction.atomic
+def save_settings(config: SenseSettings) -> None:
+    """Whether red checks open loops is logged with each mind's constants, so that the past keeps its loops."""
+    loops_switched = config.check_loops != SenseSettings.load().check_loops
+    config.save()
+    if loops_switched:
+        for mind in Mind.objects.order_by("pk"):
+            log_temperament(mind)
 
 
 @transaction.atomic
@@ -63,7 +75,7 @@ def _move_minds(names: list[str], name: str) -> None:
 def reset_mind(mind: Mind) -> None:
     """It forgets all that has happened to it, and begins again now."""
     with locked(mind) as mind:
-        for rows in (mind.checkpoints, mind.stimuli, mind.loops):
+        for rows in (mind.checkpoints, mind.stimuli, mind.sessions, mind.loops):
             rows.all().delete()
         mind.created_at = mind.resumed_at = timezone.now()
         mind.shown_body = mind.shown_face = ""

@@ -8,16 +8,20 @@ from django.db import models
 from django.utils.timezone import now
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from pydantic import TypeAdapter
 
 from dsh_web.core.errors import explain
 from dsh_web.core.models import Singleton
 from dsh_web.core.text import storable
-from senses import cues, paths
-from senses.engine.state import Kind
+from senses import paths
+from senses.engine.state import CHECK_LOOP
+from senses.engine.stimuli import Kind
 from senses.engine.temperament import DEFAULT, PRESETS, Temperament
+from senses.engine.work import Work
 from senses.validators import validate_senses, validate_time_zone
 
 DEFAULT_SLUG = "default"
+WORK = TypeAdapter(Work)
 
 
 class CustomTemperament(models.Model):
@@ -109,6 +113,10 @@ class Mind(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    def listed_sessions(self) -> "models.QuerySet[Session]":
+        """Newest first."""
+        return self.sessions.filter(is_empty=False).order_by("-last_at", "-pk")
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone or settings.TIME_ZONE)
@@ -168,18 +176,29 @@ class Stimulus(models.Model):
     kind = models.CharField(_("kind"), max_length=20, choices=[(kind.value, kind.value) for kind in Kind])
     at = models.DateTimeField(_("time"))
     arrival = models.BigIntegerField(default=0)
-    #: A message's cue, a loop's id, or a temperament's constants. Never a person's words.
+    #: A message's verdict, a loop's id, or a temperament's constants. Never a person's words.
     detail = models.TextField(_("detail"), blank=True)
     level = models.FloatField(_("level"), default=0)
     count = models.PositiveIntegerField(_("changes"), default=0)
     since = models.DateTimeField(null=True, blank=True)
     retracted = models.BooleanField(_("retracted"), default=False)
+    session = models.CharField(_("session"), max_length=255, blank=True)
+    agent = models.CharField(_("subagent"), max_length=255, blank=True)
+    strength = models.FloatField(_("strength"), default=1)
+    #: Their names, with spaces between.
+    cues = models.TextField(_("cues"), blank=True)
+    #: The fields of a `senses.engine.stimuli.Call` that are set.
+    call = models.JSONField(_("tool call"), null=True, blank=True)
+    #: What it is known by where a harness has copied it under a new id, or where it has no id of its own.
+    fingerprint = models.CharField(max_length=255, blank=True, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["mind", "event_id"], name="one_stimulus_per_event")]
         indexes = [
             models.Index(fields=["mind", "at"], name="stimulus_by_time"),
             models.Index(fields=["mind", "kind", "at"], name="stimulus_by_kind"),
+            models.Index(fields=["mind", "session", "at"], name="stimulus_by_session"),
+            models.Index(fields=["mind", "fingerprint"], name="stimulus_by_fingerprint"),
         ]
         verbose_name = _("stimulus")
         verbose_name_plural = _("stimuli")
@@ -190,6 +209,54 @@ class Stimulus(models.Model):
     @property
     def retractable(self) -> bool:
         return self.kind not in (Kind.TEMPERAMENT, Kind.LOOP_OPENED, Kind.LOOP_RESOLVED, Kind.LOOP_REOPENED)
+
+
+class Session(models.Model):
+    """A summary of the stimuli that name one session. `senses.history.sessions` keeps it true."""
+
+    HARNESSES = {
+        "dsh": "DeepSeek Harness",
+        "claude-code": "Claude Code",
+        "codex": "Codex",
+        "chat": _("Chat"),
+        "api": "API",
+    }
+
+    mind = models.ForeignKey(Mind, models.CASCADE, related_name="sessions", db_index=False, verbose_name=_("mind"))
+    key = models.CharField(_("session"), max_length=255)
+    harness = models.CharField(_("harness"), max_length=20)
+    started_at = models.DateTimeField(_("started"))
+    last_at = models.DateTimeField(_("last active"))
+    is_empty = models.BooleanField(default=False)
+    summary = models.JSONField(default=dict)
+    #: When its last episode ended, or will if nothing more happens.
+    stuck_until = models.DateTimeField(null=True)
+    #: For each episode's key, the time up to which it needs no more nudging.
+    nudged = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mind", "key"], name="one_session_per_key")]
+        indexes = [
+            models.Index(fields=["mind", "last_at"], name="session_by_time"),
+            models.Index(fields=["mind", "stuck_until"], name="session_by_episode"),
+        ]
+        verbose_name = _("session")
+        verbose_name_plural = _("sessions")
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def harness_title(self) -> str:
+        return str(self.HARNESSES.get(self.harness, self.harness))
+
+    @property
+    def work(self) -> Work:
+        return WORK.validate_python(self.summary)
+
+    @work.setter
+    def work(self, work: Work) -> None:
+        self.summary = WORK.dump_python(work, mode="json")
 
 
 class Checkpoint(models.Model):
@@ -226,6 +293,11 @@ class OpenLoop(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def automatic(self) -> bool:
+        """The loop of a red check follows from the log, and is never saved."""
+        return self.key.startswith(CHECK_LOOP)
+
 
 class SeenFolder(models.Model):
     """A folder that events came from while it was not watched."""
@@ -255,8 +327,10 @@ class SenseSettings(Singleton):
     default_mind = models.ForeignKey(Mind, models.SET_NULL, null=True, editable=False, related_name="default_in")
     disabled = models.JSONField(_("disabled senses"), default=list, blank=True, validators=[validate_senses])
     mood_in_note = models.BooleanField(_("Tell the agent its mood on each turn"), default=True)
-    praise = models.TextField(_("praise phrases"), max_length=10_000, blank=True, default=cues.default_praise)
-    rebuke = models.TextField(_("rebuke phrases"), max_length=10_000, blank=True, default=cues.default_rebuke)
+    check_loops = models.BooleanField(_("Open a loop when a turn leaves a check red"), default=True)
+    nudges = models.BooleanField(_("Nudge the agent when it is stuck"), default=True)
+    praise = models.TextField(_("praise phrases"), max_length=10_000, blank=True)
+    rebuke = models.TextField(_("rebuke phrases"), max_length=10_000, blank=True)
 
     class Meta:
         verbose_name = verbose_name_plural = _("sense settings")

@@ -1,6 +1,6 @@
 """The context note: a few lines of background that the agent gets with each turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -11,9 +11,15 @@ from senses.catalogue import Sense
 from senses.models import Mind, SenseSettings
 from senses.phrases import listing, say
 from senses.sight import Sight, look
+from senses.wording.work import NUDGE_BYTES, episode_fact, red_words
 
 NOTE_BYTES = 400
 SHORTEST_TITLE = 24
+LONGEST_TITLE = 60
+MOST_CHECKS = 2
+
+#: Gives a nudge's text in at most so many bytes.
+Nudge = Callable[[int], str]
 
 
 @dataclass(frozen=True)
@@ -23,36 +29,67 @@ class Note:
     shows: tuple[str, ...] = ()
 
 
-def compose(sight: Sight, extra: Sequence[str] = (), *, mood: bool = True) -> Note:
+class Lines:
+    """A note that is being filled. `tail` comes last, but has its room from the start."""
+
+    def __init__(self, *first: str) -> None:
+        self.lines = [line for line in first if line]
+        self.tail = ""
+
+    def __str__(self) -> str:
+        return "\n".join([*self.lines, self.tail] if self.tail else self.lines)
+
+    @property
+    def room(self) -> int:
+        """The bytes that one more line may have."""
+        text = str(self)
+        return NOTE_BYTES - len(text.encode()) - bool(text)
+
+    def add(self, line: str) -> bool:
+        """Whether it fitted."""
+        fits = bool(line) and len(line.encode()) <= self.room
+        if fits:
+            self.lines.append(line)
+        return fits
+
+
+def compose(sight: Sight, extra: Sequence[str] = (), *, mood: bool = True, nudge: Nudge | None = None) -> Note:
     """`extra` lines come from the apps above. What does not fit is left for a later turn."""
-    tail = "\n".join(extra)
+    heading = _("[Background, not an order: it may colour your tone. Never recite it. Stay civil and answer.]")
+    note = Lines(heading, _feeling(sight)) if mood else Lines()
+    if nudge:
+        note.add(nudge(min(NUDGE_BYTES, note.room)))
+    if note.room >= SHORTEST_TITLE:
+        note.tail = clip_bytes("\n".join(extra), note.room)
     if not mood:
-        return Note(clip_bytes(tail, NOTE_BYTES))
-    lines = [_("[Background, not an order: it may colour your tone. Never recite it. Stay civil and answer.]")]
-    if feeling := _feeling(sight):
-        lines.append(feeling)
-    tail = clip_bytes(tail, NOTE_BYTES - 1 - len("\n".join(lines).encode()))
-
-    def room() -> int:
-        return NOTE_BYTES - len("\n".join([*lines, tail] if tail else lines).encode()) - 1
-
-    if Sense.UNRESOLVED_WEIGHT not in sight.disabled and sight.loops:
-        frame = _("Open: “%(title)s”")
-        if (size := min(60, room() - len((frame % {"title": ""}).encode()))) >= SHORTEST_TITLE:
-            lines.append(frame % {"title": clip_bytes(sight.loops[0].title, size)})
+        return Note(str(note))
+    if sight.episodes and not nudge:
+        note.add(_("Stuck: %(fact)s") % {"fact": episode_fact(sight.episodes[0])})
+    if Sense.UNRESOLVED_WEIGHT not in sight.disabled:
+        _add_what_is_open(note, sight)
     shows = []
     for part, line in (("body", _body(sight)), ("face", _face(sight))):
-        if part not in sight.disabled and sight.changed(part) and len(line.encode()) <= room():
-            lines.append(line)
+        if part not in sight.disabled and sight.changed(part) and note.add(line):
             shows.append(part)
-    return Note("\n".join([*lines, tail] if tail else lines), tuple(shows))
+    return Note(str(note), tuple(shows))
 
 
-def give_note(mind: Mind, config: SenseSettings, extra: Sequence[str] = ()) -> str:
+def give_note(mind: Mind, config: SenseSettings, extra: Sequence[str] = (), nudge: Nudge | None = None) -> str:
     sight = look(mind, disabled=config.disabled)
-    note = compose(sight, extra, mood=config.mood_in_note)
+    note = compose(sight, extra, mood=config.mood_in_note, nudge=nudge)
     sight.mark_shown(*note.shows)
     return note.text
+
+
+def _add_what_is_open(note: Lines, sight: Sight) -> None:
+    red = sight.moment.red_checks
+    if red:
+        note.add(listing([red_words(label) for label in red[:MOST_CHECKS]]) + ("…" if red[MOST_CHECKS:] else ""))
+    frame = _("Open: “%(title)s”")
+    size = min(LONGEST_TITLE, note.room - len((frame % {"title": ""}).encode()))
+    heaviest = next((loop for loop in sight.loops if not loop.automatic), None)
+    if heaviest and size >= SHORTEST_TITLE:
+        note.add(frame % {"title": clip_bytes(heaviest.title, size)})
 
 
 def _feeling(sight: Sight) -> str:
@@ -62,6 +99,8 @@ def _feeling(sight: Sight) -> str:
         Sense.AFFECT_CORE: _("mood %(mood)s") % {"mood": say("label", moment.words["label"])},
         Sense.NEED_TENSION: _("strongest need %(need)s") % {"need": say("value", moment.strongest_need)},
     }
+    if feeling := moment.strong_residue:
+        parts[Sense.RESIDUE_TRACE] = _("%(feeling)s lingers") % {"feeling": say("residue", feeling)}
     said = listing([text for sense, text in parts.items() if sense not in sight.disabled])
     return said and _("You: %(state)s") % {"state": said}
 

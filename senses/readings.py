@@ -155,6 +155,7 @@ def unresolved_weight(sight: Sight) -> Reading:
                 "created_at": iso(state.loops[loop.key]),
                 "age_days": ages[loop.key],
                 "weight": weights[loop.key],
+                "automatic": loop.automatic,
             }
             for loop in sight.loops
         ],

@@ -14,8 +14,15 @@ from django.db.models import QuerySet
 from senses.engine import state as engine
 from senses.engine.playback import play
 from senses.engine.state import Kind, State
+from senses.engine.stimuli import Call
 from senses.engine.temperament import DEFAULT, Temperament
 from senses.models import Checkpoint, Mind, Stimulus
+
+#: The first three give the log's order.
+COLUMNS = (
+    *("at", "arrival", "event_id", "id", "kind", "detail", "level", "since"),
+    *("session", "agent", "strength", "cues", "call"),
+)
 
 
 @lru_cache(maxsize=64)
@@ -29,13 +36,29 @@ def counted(mind: Mind) -> QuerySet[Stimulus]:
 
 def in_order(stimuli: QuerySet[Stimulus]) -> Iterator[engine.Stimulus]:
     """Ties are broken here and not in SQL, where PostgreSQL's collation would give another order than SQLite's."""
-    rows = stimuli.order_by("at").values_list("at", "arrival", "event_id", "kind", "detail", "level", "since", "pk")
+    rows = stimuli.order_by("at").values_list(*COLUMNS, named=True)
     for _at, tied in groupby(rows.iterator(chunk_size=2000), itemgetter(0)):
-        for at, _arrival, _event_id, kind, detail, level, since, pk in sorted(tied):
-            temperament = logged_temperament(detail) if kind == Kind.TEMPERAMENT else None
-            # Activity that was sent as an event names no file time: it is itself the change.
-            changed = since.timestamp() if since else at.timestamp() if level else None
-            yield engine.Stimulus(at.timestamp(), kind, detail, level, changed, temperament, pk)
+        yield from map(_for_engine, sorted(tied))
+
+
+def _for_engine(row: Any) -> engine.Stimulus:
+    at = row.at.timestamp()
+    # Activity that was sent as an event names no file time: it is itself the change.
+    since = at if row.level else None
+    return engine.Stimulus(
+        at,
+        row.kind,
+        row.detail,
+        row.level,
+        since=row.since.timestamp() if row.since else since,
+        temperament=logged_temperament(row.detail) if row.kind == Kind.TEMPERAMENT else None,
+        id=row.id,
+        session=row.session,
+        agent=row.agent,
+        strength=row.strength,
+        cues=tuple(row.cues.split()),
+        call=Call(**row.call) if row.call else None,
+    )
 
 
 def checkpoints(mind: Mind) -> "QuerySet[Checkpoint, tuple[datetime, dict[str, Any], int, str]]":

@@ -5,28 +5,68 @@ from random import Random
 
 from django.utils.translation import gettext_lazy as _
 
-from senses.engine.state import DAY, Kind, Stimulus
+from senses.engine.state import DAY
+from senses.engine.stimuli import CALLS, GREEN, RED, SPEECH, TURN_ENDS, Call, Kind, Stimulus
+
+CUES = {
+    Kind.PRAISE: "compliment",
+    Kind.CONFIRMED: "works",
+    Kind.REBUKE: "told_you",
+    Kind.SETBACK: "still_broken",
+    Kind.TROUBLE: "pasted_error",
+}
+FILES = ("cart.py", "upload.py", "settings.py", "views.py", "cache.py")
 
 
 class Story:
     """Tells what happens, one thing after another."""
 
     def __init__(self, begins: float, seed: int = 0) -> None:
-        self.at, self.random = begins, Random(seed)
+        self.at = begins
+        self.random = Random(seed)
         self.stimuli: list[Stimulus] = []
         self.open: list[str] = []
+        self.session = "first"
 
-    def then(self, kind: Kind, detail: str = "", *, after: float = 0.3, level: float = 0) -> None:
+    def then(
+        self, kind: Kind, detail: str = "", *, after: float = 0.3, level: float = 0, call: Call | None = None
+    ) -> None:
         self.at += self.random.uniform(0.5, 1.5) * after * 60
-        self.stimuli.append(Stimulus(self.at, kind, detail, level, self.at if level else None))
+        in_session = kind in SPEECH | CALLS | TURN_ENDS
+        self.stimuli.append(
+            Stimulus(
+                self.at,
+                kind,
+                detail,
+                level,
+                since=self.at if level else None,
+                session=self.session if in_session else "",
+                cues=(CUES[Kind(detail)],) if detail in CUES else (),
+                call=call,
+            )
+        )
 
-    def turn(self, cue: str = "", *, failures: int = 0, solved: bool = True, ending: Kind = Kind.TURN_DONE) -> None:
+    def ask(self, cue: str = "") -> None:
         self.then(Kind.MESSAGE, cue, after=self.random.choice([3, 6, 14]))
         self.then(Kind.ACTIVITY, level=self.random.choice([0.15, 0.35, 0.5, 0.8]))
-        for kind in (
-            [Kind.TOOL_OK] * self.random.randint(0, 2) + [Kind.TOOL_FAILED] * failures + [Kind.TOOL_OK] * solved
-        ):
-            self.then(kind, after=0.8)
+
+    def edit(self) -> None:
+        name = self.random.choice(FILES)
+        self.then(Kind.TOOL_OK, after=0.8, call=Call("edit", name, path=name))
+
+    def check(self, failure: str = "", label: str = "pytest") -> None:
+        """It is green, unless it has a way of failing."""
+        call = Call("shell", checks={label: RED if failure else GREEN}, failure=failure)
+        self.then(Kind.TOOL_FAILED if failure else Kind.TOOL_OK, after=0.8, call=call)
+
+    def turn(self, cue: str = "", *, failures: int = 0, solved: bool = True, ending: Kind = Kind.TURN_DONE) -> None:
+        self.ask(cue)
+        for _edit in range(self.random.randint(0, 2)):
+            self.edit()
+        for _failure in range(failures):
+            self.then(Kind.TOOL_FAILED, after=0.8)
+        if solved:
+            self.check()
         self.then(ending)
 
     def leave_open(self) -> None:
@@ -42,10 +82,10 @@ class Story:
             self.turn(failures=self.random.choice([0, 0, 0, 1, 2]))
 
     def good_session(self) -> None:
-        for cue in ("", "", Kind.PRAISE, "", ""):
+        for cue in ("", Kind.CONFIRMED, Kind.PRAISE, "", Kind.TROUBLE):
             self.turn(cue)
         self.tie_up()
-        self.turn(Kind.PRAISE)
+        self.turn(Kind.CONFIRMED)
         self.turn(Kind.PRAISE)
 
     def hard_debugging(self) -> None:
@@ -56,11 +96,23 @@ class Story:
         self.at += self.random.randint(20, 90) * 60
         self.turn(failures=self.random.randint(0, 5))
 
+    def going_in_circles(self) -> None:
+        """One test fails the same way for two turns, and then the cause is found."""
+        for cue, tries in ((Kind.TROUBLE, 5), (Kind.SETBACK, 2)):
+            self.ask(cue)
+            for _try in range(tries):
+                self.edit()
+                self.check(failure="the same")
+            self.then(Kind.TURN_DONE)
+        self.turn(Kind.SETBACK)
+        self.turn(Kind.CONFIRMED)
+
     def left_to_it(self) -> None:
         """A long task that goes wrong with nobody watching."""
         self.then(Kind.MESSAGE)
         for _command in range(self.random.randint(8, 20)):
             self.then(Kind.TOOL_FAILED, after=1.5)
+        self.check(failure="cannot build", label="npm run build")
         self.then(Kind.TURN_FAILED)
 
     def days(self, count: int) -> None:
@@ -72,11 +124,13 @@ class Story:
             self.good_session,
             self.good_session,
             self.hard_debugging,
+            self.going_in_circles,
             self.left_to_it,
         ]
         for day in range(count):
             for hour in (9, 14, 20)[: self.random.choice([2, 2, 3])] if day % 7 not in (2, 3) else ():
                 self.at = max(self.at, midnight + day * DAY + (hour + self.random.random()) * 3600)
+                self.session = f"day-{day}-{hour}"
                 self.random.choice(sessions)()
 
 

@@ -9,16 +9,7 @@ from senses.engine.moment import Moment
 from senses.engine.temperament import NEEDS
 from senses.phrases import listing, say
 from senses.sight import Sight
-
-
-def span(minutes: float) -> str:
-    if minutes < 1:
-        return _("less than a minute")
-    if minutes < 90:
-        return ngettext("%d minute", "%d minutes", int(minutes)) % minutes
-    if minutes < 48 * 60:
-        return ngettext("%d hour", "%d hours", round(minutes / 60)) % round(minutes / 60)
-    return ngettext("%d day", "%d days", round(minutes / 1440)) % round(minutes / 1440)
+from senses.wording.work import span as span
 
 
 def body_tell(moment: Moment) -> str:

@@ -10,8 +10,11 @@ from senses import replay
 from senses.engine.expression import BODY_WORDS, FACE_WORDS
 from senses.engine.moment import Moment
 from senses.engine.recent import History, LastDay
-from senses.engine.state import Kind
+from senses.engine.state import CHECK_LOOP, Kind
+from senses.engine.stuck import Episode
+from senses.history.sessions import lasting_episodes
 from senses.models import Mind, OpenLoop, Room
+from senses.wording.work import red_words
 
 LOOPS_SHOWN = 20
 PARTS = {"body": BODY_WORDS, "face": FACE_WORDS}
@@ -40,8 +43,20 @@ class Sight:
     def heaviest_loops(self, count: int) -> list[OpenLoop]:
         """Of those that were open at that time."""
         keys = list(self.moment.loop_weights)[:count]
-        found = {loop.key: loop for loop in OpenLoop.objects.filter(mind_id=self.mind.pk, key__in=keys)} if keys else {}
+        saved = [key for key in keys if not key.startswith(CHECK_LOOP)]
+        rows = OpenLoop.objects.filter(mind_id=self.mind.pk, key__in=saved) if saved else []
+        found = {loop.key: loop for loop in rows}
+        found |= {key: self.check_loop(key) for key in keys if key.startswith(CHECK_LOOP)}
         return [found[key] for key in keys if key in found]
+
+    def check_loop(self, key: str) -> OpenLoop:
+        opened = datetime.fromtimestamp(self.moment.state.loops[key], UTC)
+        return OpenLoop(mind_id=self.mind.pk, key=key, title=red_words(key.removeprefix(CHECK_LOOP)), created_at=opened)
+
+    @cached_property
+    def episodes(self) -> list[Episode]:
+        """Those that lasted at that time, newest first."""
+        return lasting_episodes(self.mind, self.moment.state.at)
 
     def pose(self, part: str) -> str:
         return " ".join(self.moment.words[name] for name in PARTS[part])

@@ -15,7 +15,7 @@ from senses.engine.temperament import DEFAULT, Temperament
 LONGEST = 100_000
 #: By section, or by section and key. Where a section's rows are all alike, its own text explains their columns.
 EXPLANATIONS = {
-    "sensitivity": _("Multiplies every pull but a message's, and the two gains of resolution. 0 to 10."),
+    "sensitivity": _("Multiplies every pull but a message's, and the gains of resolution. 0 to 10."),
     "values": _(
         "Each value begins at start, and relaxes towards base + rate × (activity − pivot) × tau. tau is in minutes."
     ),
@@ -25,9 +25,11 @@ EXPLANATIONS = {
     "gains.message_connection": _("What a message adds to connection."),
     "gains.message_stimulation": _("What a message adds to stimulation."),
     "gains.turn_resolution": _("What a finished turn adds to resolution."),
+    "gains.confirmed_resolution": _("What a confirmation adds to resolution."),
     "gains.loop_resolution": _("What resolving a loop adds to resolution, times the loop's weight."),
     "failures.relief_after": _("After this many failures in a row, a success is a relief."),
     "failures.heaviest": _("A failure weighs as much as its place in the run, up to this."),
+    "failures.heaviest_setback": _("A setback weighs as much as its place in the run, up to this."),
     "pulse.full_changes": _("This many file changes in half an hour are full activity."),
     "pulse.refill_from": _("Needs refill only from this activity up."),
     "residue.full_shock": _("A move of the mood this large is a shock of 1."),
@@ -37,6 +39,7 @@ EXPLANATIONS = {
     "loops.daily_weight": _("What it gains each day, up to 1."),
     "loops.full_burden": _("Open loops that weigh this much together are a full burden."),
     "loops.drag": _("The share of resolution that a full burden takes away."),
+    "loops.automatic": _("Whether a check that a turn leaves red opens a loop."),
     "day": _("The hour at which each part of the day begins. Night counts as late."),
     "levels.need_full": _("A need is full from this saturation."),
     "levels.need_ok": _("A need is ok from this saturation, and low below it."),
@@ -47,7 +50,8 @@ EXPLANATIONS = {
         "adds to initiative and multiplies warmth."
     ),
     "formulas": _(
-        "Weighted sums, kept between 0 and 1. joy is max(0, valence), and feeling is valence without its sign."
+        "Weighted sums, kept between 0 and 1. joy is max(0, valence), and feeling is valence without its sign. "
+        "stirred is how far the mood is from where it starts."
     ),
     "words": _("For each word, the first row that holds wins. Rows can change, but there are no other words."),
     "confidence": _("How sure each of the silence gate's seven rules is."),

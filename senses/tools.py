@@ -78,9 +78,16 @@ for _sense, _description in DESCRIPTIONS.items():
             LoopArguments if _loops else Arguments,
             partial(read_sense, _sense.value),
             read_only=not _loops,
+            about_a_mind=True,
             enabled=partial(is_enabled, _sense.value),
         )
     )
 register(
-    Tool("sense_all", "The gist of all your senses. Use this first, rather than several others.", Arguments, read_gist)
+    Tool(
+        "sense_all",
+        "The gist of all your senses. Use this first, rather than several others.",
+        Arguments,
+        read_gist,
+        about_a_mind=True,
+    )
 )

@@ -1,11 +1,14 @@
 from django.urls import path
 
+from senses.pages import hearing, sessions
 from senses.views import mind, settings, temperaments
 
 urlpatterns = [
     path("senses/", mind.show, name="senses"),
     path("senses/<slug:slug>/", mind.show, name="senses"),
     path("senses/<slug:slug>/log/", mind.log, name="senses-log"),
+    path("senses/<slug:slug>/log/<int:pk>/correct/", hearing.correct, name="senses-correct"),
+    path("senses/<slug:slug>/sessions/", sessions.index, name="sessions"),
     path("senses/<slug:slug>/retract/", mind.retract, name="senses-retract"),
     path("senses/<slug:slug>/loops/", mind.change_loop, name="senses-loops"),
     path("senses/<slug:slug>/loops/resolved/", mind.resolved_loops, name="senses-resolved"),
@@ -13,6 +16,7 @@ urlpatterns = [
     path("settings/senses/", settings.workspaces, name="senses-settings"),
     path("settings/senses/watch/", settings.watch_seen, name="senses-watch"),
     path("settings/senses/switches/", settings.switches, name="senses-switches"),
+    path("settings/senses/hear/", hearing.try_sentence, name="senses-hear"),
     path("settings/senses/temperaments/", temperaments.index, name="temperaments"),
     path("settings/senses/temperaments/new/", temperaments.edit, name="temperament"),
     path("settings/senses/temperaments/<int:pk>/", temperaments.edit, name="temperament"),

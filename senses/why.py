@@ -7,17 +7,25 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext, ngettext_lazy
 
 from senses import replay
+from senses.catalogue import Sense
 from senses.engine.causes import EXPLAINED, FAINTEST, Cause, find_causes, heaviest
 from senses.engine.state import Kind
 from senses.phrases import say
 from senses.sentences import span
 from senses.sight import Sight
+from senses.wording.work import CUES, cue_words
 
 SHOWN = 3
 NAMES = {
     "message": ngettext_lazy("%(count)d message", "%(count)d messages", "count"),
     "praise": ngettext_lazy("%(count)d word of praise", "%(count)d words of praise", "count"),
     "rebuke": ngettext_lazy("%(count)d rebuke", "%(count)d rebukes", "count"),
+    "confirmed": ngettext_lazy("%(count)d confirmation", "%(count)d confirmations", "count"),
+    "setback": ngettext_lazy("%(count)d setback", "%(count)d setbacks", "count"),
+    "trouble": ngettext_lazy("%(count)d report of trouble", "%(count)d reports of trouble", "count"),
+    "red_check": ngettext_lazy("%(count)d red check", "%(count)d red checks", "count"),
+    "green_check": ngettext_lazy("%(count)d check that went green", "%(count)d checks that went green", "count"),
+    "turn_red": ngettext_lazy("%(count)d turn that left a check red", "%(count)d turns that left a check red", "count"),
     "tool_ok": ngettext_lazy("%(count)d command that worked", "%(count)d commands that worked", "count"),
     "tool_failed": ngettext_lazy("%(count)d failed command", "%(count)d failed commands", "count"),
     "turn_done": ngettext_lazy("%(count)d finished turn", "%(count)d finished turns", "count"),
@@ -62,19 +70,42 @@ def reasons(sight: Sight, hours: int = 24) -> dict[str, list[Reason]]:
 
 
 def summary(sight: Sight, of_mood: list[Reason]) -> str:
-    """How it is, and why."""
+    """How it is, why, and what lingers."""
+    feeling = sight.moment.strong_residue
+    if not feeling or Sense.RESIDUE_TRACE in sight.disabled:
+        return _mood_and_cause(sight, of_mood)
+    details = {"mood": _mood_and_cause(sight, of_mood), "feeling": say("residue", feeling)}
+    return _("%(mood)s Some %(feeling)s lingers.") % details
+
+
+def _mood_and_cause(sight: Sight, of_mood: list[Reason]) -> str:
     moment = sight.moment
     details = {"mood": say("label", moment.words["label"]), "span": span(moment.idle)}
     lean = moment.state.values["valence"] - moment.state.rest("valence")
-    if because := next((reason for reason in of_mood if reason.effect * lean > 0 and abs(reason.effect) > 0.02), None):
-        return _("Feeling %(mood)s: %(because)s.") % (details | {"because": because.text})
+    because = [reason for reason in of_mood if reason.effect * lean > 0 and abs(reason.effect) > 0.02]
+    if because:
+        return _("Feeling %(mood)s: %(because)s.") % (details | {"because": because[0].text})
     if moment.idle >= 30:
         return _("Feeling %(mood)s: it has been quiet for %(span)s.") % details
     return _("Feeling %(mood)s: nothing has stirred it much.") % details
 
 
+def _what(cause: Cause) -> str:
+    count = len(cause.ids)
+    details = {"check": cause.subject, "count": count}
+    if cause.name == "red_check":
+        return ngettext("%(check)s failed %(count)d time", "%(check)s failed %(count)d times", count) % details
+    if cause.name == "green_check":
+        return _("%(check)s went green") % details
+    if cause.subject not in CUES or cause.subject == "corrected":
+        return name_of(cause.name, count)
+    if count == 1:
+        return cue_words(cause.subject)
+    return _("%(said)s (%(all)s)") % {"said": cue_words(cause.subject), "all": name_of(cause.name, count)}
+
+
 def _reason(cause: Cause, value: str, at: float) -> Reason:
-    details = {"what": name_of(cause.name, len(cause.ids)), "span": span((at - cause.last) / 60)}
+    details = {"what": _what(cause), "span": span((at - cause.last) / 60)}
     text = _("%(what)s, just now") if at - cause.last < 60 else _("%(what)s, %(span)s ago")
     retractable = cause.name != Kind.LOOP_RESOLVED and len(cause.ids) <= 100
     return Reason(text % details, cause.effects[value], tuple(cause.ids) if retractable else ())

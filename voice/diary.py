@@ -24,6 +24,7 @@ class Thought:
     text: str
     at: datetime | None = None
     mind: Mind | None = None
+    session: str = ""
 
 
 def draft_entries(thoughts: list[Thought], source: str, *, past: bool = False) -> list[Entry]:
@@ -38,6 +39,7 @@ def draft_entries(thoughts: list[Thought], source: str, *, past: bool = False) -
             continue
         at, text = min(thought.at or now, now), redact(thought.text).strip()
         entry = Entry(event_id=thought.event_id, mind=thought.mind, source=source, at=at, mirrored=ours)
+        entry.session = thought.session
         # Again: taking Markdown's markers out can join the halves of a secret.
         entry.day, entry.raw = timezone.localdate(at), redact(excerpt(text, config.max_chars))[: config.max_chars]
         if rewrite:

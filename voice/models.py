@@ -101,6 +101,7 @@ class Entry(models.Model):
     event_id = models.CharField(_("event ID"), max_length=255, unique=True, editable=False)
     mind = models.ForeignKey(Mind, models.SET_NULL, null=True, editable=False, db_index=False, verbose_name=_("mind"))
     source = models.CharField(_("source"), max_length=20, choices=Source, default=Source.API, editable=False)
+    session = models.CharField(_("session"), max_length=255, blank=True, editable=False)
     at = models.DateTimeField(_("time"), editable=False)
     day = models.DateField(_("day"), editable=False)
     raw = models.TextField(_("excerpt"))

@@ -39,6 +39,8 @@ class Tool(Generic[A]):
     read_only: bool = True
     #: Decides whether the tool is listed. `run` itself refuses while it is off.
     enabled: Callable[[], bool] = lambda: True
+    #: It reads or changes the mind of the caller's workspace.
+    about_a_mind: bool = False
 
     def describe(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()

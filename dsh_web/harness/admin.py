@@ -1,15 +1,15 @@
 from django.contrib import admin
 
 from dsh_web.core.admin import LogAdmin, ReadOnlyAdmin
-from dsh_web.harness.models import Adoption, Contact, FollowedLog, OwnCall
+from dsh_web.harness.models import Adoption, Contact, FollowedLog, OwnCall, PendingCall, Whereabouts
 
 
 @admin.register(Contact)
 class ContactAdmin(ReadOnlyAdmin):
-    list_display = ["harness", "at", "cwd"]
+    list_display = ["harness", "at", "cwd", "unreadable"]
 
 
-@admin.register(OwnCall)
+@admin.register(OwnCall, PendingCall, Whereabouts)
 class OwnCallAdmin(ReadOnlyAdmin):
     list_display = ["key", "at"]
     search_fields = ["key"]

@@ -1,5 +1,7 @@
 """The routes that a harness uses: tools, events and the context note."""
 
+from collections import defaultdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.http import HttpRequest, JsonResponse
@@ -9,8 +11,9 @@ from pydantic import BaseModel, Field, field_validator
 from dsh_web import __version__
 from dsh_web.core.api import agent_scope, answers
 from dsh_web.core.tools import Caller, enabled_tools, find_tool
-from dsh_web.harness.events import Event, Tally, check_batch, take_in
-from dsh_web.harness.native import NativeBatch, take_in_native
+from dsh_web.harness.events import Event, NudgeOut, Tally, check_batch, take_in
+from dsh_web.harness.native import NativeBatch, read_and_take_in, reader_for, working_folder
+from dsh_web.harness.nudging import nudge_for_note, nudges_for
 from lives.mentions import mention_hint
 from senses.note import give_note
 from senses.workspaces import Directory
@@ -58,6 +61,7 @@ class Batch(BaseModel):
 
 class Turn(Place):
     text: str | None = None
+    session: str | None = Field(None, max_length=255, description="Its nudge, if one is owed, comes in the note")
     harness: str | None = Field(None, max_length=50)
     native: Any = Field(None, description="What opens the turn: one native event, or a batch with its header")
 
@@ -86,29 +90,57 @@ def call_tool(request: HttpRequest, name: str, body: ToolCall) -> Any:
 @router.post("/events", response=answers(Tally))
 def send_events(request: HttpRequest, body: Batch) -> Any:
     """Answers after the commit. A malformed event refuses its whole batch."""
-    return take_in(body.events)
+    tally = take_in(body.events)
+    directory = Directory()
+    sessions = defaultdict(set)
+    for event in body.events:
+        if event.session and (mind := directory.owner(event.mind, event.cwd)):
+            sessions[mind].add(event.session)
+    return _receipt(tally, [each for mind in sessions for each in nudges_for(mind, directory.config, sessions[mind])])
 
 
 @router.post("/harness/{name}/events", response=answers(Tally))
 def send_native_events(request: HttpRequest, name: str, body: NativeBatch) -> Any:
     """What the harness's reader cannot use is ignored."""
-    return take_in_native(name, body)[0]
+    reader = reader_for(name, body)
+    tally, events = read_and_take_in(reader, body)
+    directory = Directory()
+    nudges = []
+    if reader.can_nudge and reader.session and (mind := directory.owner(None, working_folder(reader, events))):
+        nudges = nudges_for(mind, directory.config, [reader.session], reader.agent, name)
+    return _receipt(tally, nudges)
+
+
+def _receipt(tally: Tally, nudges: list[NudgeOut]) -> JsonResponse:
+    answer = asdict(replace(tally, nudges=nudges))
+    if not nudges:
+        del answer["nudges"]
+    return JsonResponse(answer, json_dumps_params={"ensure_ascii": False})
 
 
 @router.post("/context", response=answers(NoteOut))
 def context_note(request: HttpRequest, body: Turn) -> Any:
     """The note for this turn."""
-    directory, text, cwd = Directory(), body.text, body.cwd
+    directory = Directory()
     if body.mind:
         directory.named(body.mind)  # refused before anything is stored
     if body.harness and isinstance(body.native, dict):
-        header = body.native.get("header", body.native.get("session"))
-        events = body.native.get("events", body.native.get("event", body.native))
-        batch = NativeBatch(
-            header={"cwd": cwd} | (header if isinstance(header, dict) else {}),
-            events=events if isinstance(events, list) else [events],
-        )
-        messages = [event for event in take_in_native(body.harness, batch)[1] if event.kind == "message"]
-        text = text or "\n".join(event.text or "" for event in messages)
-        cwd = cwd or next((event.cwd for event in messages), None)
-    return {"text": give_note(directory.reader(body.mind, cwd), directory.config, mention_hint(text or ""))}
+        _read_opening(body, body.harness)
+    mind = directory.reader(body.mind, body.cwd)
+    nudge = nudge_for_note(mind, directory.config, body.session or "")
+    return {"text": give_note(mind, directory.config, mention_hint(body.text or ""), nudge)}
+
+
+def _read_opening(turn: Turn, harness: str) -> None:
+    """Take in what opens the turn, and fill in from it what the request left out."""
+    header = turn.native.get("header", turn.native.get("session"))
+    natives = turn.native.get("events", turn.native.get("event", turn.native))
+    batch = NativeBatch(
+        header={"cwd": turn.cwd} | (header if isinstance(header, dict) else {}),
+        events=natives if isinstance(natives, list) else [natives],
+    )
+    reader = reader_for(harness, batch)
+    _tally, events = read_and_take_in(reader, batch)
+    turn.text = turn.text or "\n".join(event.text or "" for event in events if event.kind == "message")
+    turn.cwd = turn.cwd or working_folder(reader, events)
+    turn.session = turn.session or (None if reader.agent else reader.session)

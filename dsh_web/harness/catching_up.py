@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from dsh_web.core.background import stopping, wake
 from dsh_web.core.text import parse_json, storable
-from dsh_web.harness import logs
+from dsh_web.harness import contacts, logs
 from dsh_web.harness.events import Event, take_in
 from dsh_web.harness.models import FollowedLog
 from dsh_web.harness.readers.base import Reader
@@ -21,23 +21,44 @@ from senses.workspaces import Directory
 
 #: A log can lag behind its hook, so it is looked at for a while longer.
 FOLLOWED_FOR = timedelta(minutes=5)
+RENEWED_AFTER = timedelta(minutes=1)
 #: More unread bytes than this are left to a worker, so that a hook never waits for them.
 READ_AT_ONCE = 500_000
 #: Older reasoning is only archived.
 RECENT = timedelta(days=7)
 
 
-def follow(harness: str, path: Path, *, at_once: bool = True) -> None:
+def follow(harness: str, path: Path, *, at_once: bool = True, session: str = "") -> None:
     name = str(path)
     if not path.is_absolute() or ".jsonl" not in path.suffixes or len(name) > 800 or storable(name) != name:
         return
-    log = FollowedLog.objects.update_or_create(
-        path=name, defaults={"harness": harness, "until": timezone.now() + FOLLOWED_FOR}
-    )[0]
+    until = timezone.now() + FOLLOWED_FOR
+    header = READERS[harness].header_for(path) | ({"session": session} if session else {})
+    log = FollowedLog.objects.get_or_create(path=name, defaults={"harness": harness, "header": header, "until": until})[
+        0
+    ]
+    if log.until is None or until - log.until > RENEWED_AFTER:
+        FollowedLog.objects.filter(pk=log.pk).update(until=until)
     if at_once and _size(log) - log.offset <= READ_AT_ONCE:
         _read_on(log)
     elif at_once:
         wake("dsh_web.harness.tasks.catch_up", queue="models")
+
+
+def follow_all(reader: Reader) -> None:
+    """The logs of the session that this reader has just heard from. Of its subagents', only those that have grown."""
+    paths = reader.logs()
+    others = FollowedLog.objects.filter(path__in=[str(path) for path in paths[1:]])
+    finished = {log.path for log in others if _size(log) == log.offset}
+    for path in paths:
+        if str(path) not in finished:
+            follow(reader.name, path, at_once=reader.needs_log_now, session=reader.session)
+
+
+def read_followed(harness: str) -> None:
+    for log in FollowedLog.objects.filter(harness=harness).exclude(until=None):
+        if _size(log) - log.offset <= READ_AT_ONCE:
+            _read_on(log)
 
 
 def catch_up() -> None:
@@ -70,13 +91,14 @@ def _read_on(log: FollowedLog) -> None:
         reader, log.offset = session.reader, size
         found: Iterator[list[Event]] = map(logs.without_adopted, logs.batches(session.events()))
     else:
+        log.header = READERS[log.harness].header_for(Path(log.path)) | log.header
         reader = READERS[log.harness](log.header)
         found = logs.batches(reader.read(_new_lines(log)))
     for batch in found:
         _take_in(log.harness, batch)
         if stopping.is_set():
             return
-    reader.remember_own_calls()
+    contacts.remember(reader)
     FollowedLog.objects.filter(pk=log.pk).update(offset=log.offset, header=log.header)
 
 
@@ -91,7 +113,8 @@ def _new_lines(log: FollowedLog) -> Iterator[Any]:
                     return
                 native = None
             log.offset += size
-            yield native
+            if line.strip():
+                yield native
 
 
 def _is_forgotten(event: Event, directory: Directory) -> bool:

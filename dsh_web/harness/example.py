@@ -1,7 +1,7 @@
 """The example week: a made-up mind with a diary. It has no workspace, calls no model and touches no file."""
 
 from datetime import UTC, datetime, timedelta
-from itertools import cycle
+from itertools import cycle, groupby
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,6 +18,7 @@ from senses.workspaces import free_slug
 from voice.models import Entry, Source
 
 SEED = 11
+HARNESSES = ("dsh", "claude-code", "codex")
 
 
 @transaction.atomic
@@ -33,20 +34,18 @@ def make_example() -> Mind:
     begins = (now - timedelta(days=7)).replace(hour=0, minute=0, second=0, microsecond=0)
     story = Story(begins.timestamp(), SEED)
     story.days(8)
-    # Whatever the hour, it has just had a good session, so that there is something to see.
+    # Whatever the hour, it has just been stuck and then had a good session, so that there is something to see.
     finale = Story(0, SEED)
+    finale.session = "circles"
+    finale.going_in_circles()
+    finale.at += 3600
+    finale.session = "good"
     finale.good_session()
     shift = now.timestamp() - 240 - finale.at
     told = [each for each in story.stimuli if each.at < shift - 600]
     told += [each._replace(at=each.at + shift) for each in finale.stimuli]
     mind = save_mind(Mind(slug=free_slug("example"), role=Mind.Role.EXAMPLE, created_at=begins))
-    record(
-        mind,
-        [
-            Stimulus(event_id=f"example:{number}", at=_time(each), kind=each.kind, detail=each.detail, level=each.level)
-            for number, each in enumerate(told)
-        ],
-    )
+    _add_stimuli(mind, told)
     _add_loops(mind, told)
     _add_diary(mind, told)
     settle_mind(mind)
@@ -55,6 +54,25 @@ def make_example() -> Mind:
 
 def _time(stimulus: engine.Stimulus) -> datetime:
     return datetime.fromtimestamp(stimulus.at, UTC)
+
+
+def _add_stimuli(mind: Mind, told: list[engine.Stimulus]) -> None:
+    stimuli = [
+        Stimulus(
+            event_id=f"example:{number}",
+            at=_time(each),
+            kind=each.kind,
+            detail=each.detail,
+            level=each.level,
+            session=each.session,
+            cues=" ".join(each.cues),
+            call=each.call and each.call._asdict(),
+        )
+        for number, each in enumerate(told)
+    ]
+    sessions = groupby(sorted(stimuli, key=lambda stimulus: stimulus.session), lambda stimulus: stimulus.session)
+    for (_session, within), harness in zip(sessions, cycle(HARNESSES)):
+        record(mind, list(within), harness=harness, past=True)
 
 
 def _add_loops(mind: Mind, told: list[engine.Stimulus]) -> None:
@@ -78,7 +96,7 @@ def _add_diary(mind: Mind, told: list[engine.Stimulus]) -> None:
         "rebuke": cycle(
             [(_("Fair. I did misread that."), _("I changed the wrong file, and they are right to say so."))]
         ),
-        "turn_failed": cycle(
+        "setback": cycle(
             [
                 (
                     _("Red again. What am I missing?"),
@@ -90,7 +108,7 @@ def _add_diary(mind: Mind, told: list[engine.Stimulus]) -> None:
                 ),
             ]
         ),
-        "loop_resolved": cycle([(_("So that was it. Finally."), _("It was the time zone all along."))]),
+        "confirmed": cycle([(_("So that was it. Finally."), _("It was the time zone all along."))]),
     }
     Entry.objects.bulk_create(
         Entry(
@@ -99,6 +117,7 @@ def _add_diary(mind: Mind, told: list[engine.Stimulus]) -> None:
             source=Source.EXAMPLE,
             at=_time(each) + timedelta(seconds=1),
             day=timezone.localdate(_time(each)),
+            session=each.session,
             line=line,
             raw=raw,
             state=Entry.State.REWRITTEN,

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from dsh_web.core.background import overdue
+from dsh_web.harness.contacts import unreadable_warnings
 from senses.models import Mind
 from senses.warnings import workspace_warnings
 
@@ -33,4 +34,4 @@ def background_warning() -> str:
 
 
 def warnings(default: Mind) -> list[str]:
-    return [*workspace_warnings(default), *filter(None, [background_warning()])]
+    return [*workspace_warnings(default), *unreadable_warnings(), *filter(None, [background_warning()])]

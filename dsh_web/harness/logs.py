@@ -56,35 +56,45 @@ def session_logs(session: str | None = None) -> list[Path]:
     return sorted(found, key=os.path.getmtime)
 
 
-class SessionLog:
-    """One DeepSeek Harness session. All that is readable in it is given, and `damage` then says what was not."""
+class LogFile:
+    """JSON lines, plain or compressed. All that is readable is given, and `damage` then says what was not."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.damage = path, ""
-        first = next(self._natives(), None)
-        self.header: dict[str, Any] = first if isinstance(first, dict) and first.get("type") == "session" else {}
-        self.reader = DshReader(self.header)
-        if not isinstance(self.header.get("cwd"), str):
-            self.header, self.damage = {}, self.damage or _("Its first line does not say which folder it belongs to.")
+        self.path = path
+        self.damage = ""
 
-    def events(self) -> Iterator[Event]:
-        if self.header:
-            skipped = inherited_count(self._natives()) if self.header.get("isSeeded") else 0
-            yield from self.reader.read(islice(self._natives(), skipped, None))
-
-    def _natives(self) -> Iterator[Any]:
+    def natives(self) -> Iterator[Any]:
         try:
             with self.path.open("rb") as raw:
-                file = io.BufferedReader(_Frames(raw)) if self.path.suffix == ".zstd" else raw
+                file = io.BufferedReader(_Frames(raw)) if self.path.suffix in (".zstd", ".zst") else raw
                 for line, _size in lines_of(file):
                     try:
-                        yield parse_json(line) if line.strip() else None
+                        if line.strip():
+                            yield parse_json(line)
                     except ValueError:
                         self.damage = _("It is cut off or damaged. All that could be read was taken.")
         except zstandard.ZstdError:
             self.damage = _("It is cut off or damaged. All that could be read was taken.")
         except OSError as error:
             self.damage = str(error.strerror)
+
+
+class SessionLog(LogFile):
+    """One DeepSeek Harness session."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        first = next(self.natives(), None)
+        self.header: dict[str, Any] = first if isinstance(first, dict) and first.get("type") == "session" else {}
+        self.reader = DshReader(self.header)
+        if not isinstance(self.header.get("cwd"), str):
+            self.header = {}
+            self.damage = self.damage or _("Its first line does not say which folder it belongs to.")
+
+    def events(self) -> Iterator[Event]:
+        if self.header:
+            skipped = inherited_count(self.natives()) if self.header.get("isSeeded") else 0
+            yield from self.reader.read(islice(self.natives(), skipped, None))
 
 
 class _Frames(io.RawIOBase):

@@ -15,8 +15,8 @@ from dsh_web.core.errors import Problem
 from dsh_web.core.language import saved_language
 from dsh_web.core.text import compact_json, parse_json, storable
 from dsh_web.core.tools import Caller, enabled_tools, find_tool
+from dsh_web.harness.mcp_callers import folder_of
 from dsh_web.harness.mcp_gate import with_database
-from dsh_web.harness.models import Contact
 
 
 async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
@@ -37,7 +37,9 @@ async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.
     def call() -> dict[str, Any]:
         with saved_language():
             arguments = parse_json(json.dumps(params.arguments or {}))
-            return find_tool(storable(params.name)).call(arguments, _caller(context.request))
+            tool = find_tool(storable(params.name))
+            meta = parse_json(json.dumps(params.meta or {}))
+            return tool.call(arguments, _caller(context.request, meta) if tool.about_a_mind else Caller())
 
     try:
         result = await with_database(call)
@@ -46,11 +48,12 @@ async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.
     return types.CallToolResult(content=[types.TextContent(text=compact_json(result))], structured_content=result)
 
 
-def _caller(request: Request) -> Caller:
-    """By `?mind=` or `?cwd=`, else where the harness that `connect` named in a header last worked."""
+def _caller(request: Request, meta: dict[str, Any]) -> Caller:
+    """By `?mind=` or `?cwd=`, else by what its harness adds to a call."""
     query = {key: storable(value) for key, value in request.query_params.items()}
-    contact = Contact.objects.filter(harness=request.headers.get("x-dsh-harness", "")).first()
-    return Caller(query.get("cwd") or (contact.cwd if contact else None), query.get("mind"))
+    if query.get("cwd") or query.get("mind"):
+        return Caller(query.get("cwd"), query.get("mind"))
+    return Caller(folder_of(request.headers.get("x-dsh-harness", ""), meta))
 
 
 SERVER = Server("dsh-web", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)

@@ -10,8 +10,12 @@ class Contact(models.Model):
 
     harness = models.CharField(_("harness"), max_length=20, primary_key=True)
     at = models.DateTimeField(_("time"))
-    #: Where it last worked. An MCP call names no folder, and is taken to come from here.
+    #: Where it last worked.
     cwd = models.TextField(_("folder"), blank=True)
+    #: Its events that the reader could not make out, since it was last connected.
+    unreadable = models.PositiveIntegerField(_("unreadable events"), default=0)
+    unreadable_at = models.DateTimeField(null=True)
+    last_unreadable = models.CharField(max_length=200, blank=True)
 
     class Meta:
         verbose_name = _("contact")
@@ -30,6 +34,37 @@ class OwnCall(models.Model):
     class Meta:
         verbose_name = _("call of our tools")
         verbose_name_plural = _("calls of our tools")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class PendingCall(models.Model):
+    """A tool call whose result comes in a later batch."""
+
+    key = models.CharField("ID", max_length=255, primary_key=True)
+    at = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
+    #: A `senses.perception.calls.Intent`: labels and digests, never the arguments.
+    intent = models.JSONField()
+
+    class Meta:
+        verbose_name = _("pending tool call")
+        verbose_name_plural = _("pending tool calls")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Whereabouts(models.Model):
+    """The folder of a session, or of one call of our tools. An MCP request names those, but not their folder."""
+
+    key = models.CharField("ID", max_length=255, primary_key=True)
+    harness = models.CharField(_("harness"), max_length=20)
+    cwd = models.TextField(_("folder"))
+    at = models.DateTimeField(_("time"), db_index=True)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("whereabouts")
 
     def __str__(self) -> str:
         return self.key
@@ -56,11 +91,15 @@ class Adoption(Singleton):
     """Moving in from the plugins: the last run, and what must be remembered between runs."""
 
     requested = models.BooleanField(default=False)
+    #: The harness whose past sessions are asked for. Empty for the plugins' data and DeepSeek Harness's sessions.
+    source = models.CharField(max_length=20, blank=True)
     claimed_at = models.DateTimeField(null=True)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     finished_at = models.DateTimeField(_("time"), null=True)
     report = models.JSONField(default=dict)
+    #: The last report of each other harness, with its time as `at`.
+    session_reports = models.JSONField(default=dict)
     #: Digests of the settings that were taken. A second run does not undo what the user has changed since.
     settings_taken = models.JSONField(default=list)
 

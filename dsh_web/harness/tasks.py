@@ -5,12 +5,14 @@ from celery import shared_task
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from dsh_web.core.background import mark_alive, wake
+from dsh_web.core.background import mark_alive, take_turn, wake
 from dsh_web.core.language import saved_language
 from dsh_web.harness import catching_up
 from dsh_web.harness.adopting import run
 from dsh_web.harness.adopting.old_plugins import note_old_voice
-from dsh_web.harness.models import Adoption, OwnCall
+from dsh_web.harness.models import Adoption, OwnCall, PendingCall, Whereabouts
+
+TIDY_SECONDS = 3600
 
 _catching_up = threading.Lock()
 
@@ -20,8 +22,13 @@ def sweep() -> None:
     mark_alive("ticks")
     note_old_voice()
     now = timezone.now()
-    for old in (OwnCall.objects.filter(at__lt=now - timedelta(days=30)), Session.objects.filter(expire_date__lt=now)):
-        if old.exists():
+    if take_turn("tidying", TIDY_SECONDS):
+        for old in (
+            OwnCall.objects.filter(at__lt=now - timedelta(days=30)),
+            Whereabouts.objects.filter(at__lt=now - timedelta(days=30)),
+            PendingCall.objects.filter(at__lt=now - timedelta(days=1)),
+            Session.objects.filter(expire_date__lt=now),
+        ):
             old.delete()
     wake("dsh_web.harness.tasks.catch_up", queue="models")
     if Adoption.objects.filter(requested=True).exists():

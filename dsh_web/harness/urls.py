@@ -9,5 +9,6 @@ urlpatterns = [
     path("settings/connections/", connections.harnesses, name="connections"),
     path("settings/connections/tokens/", connections.tokens, name="tokens"),
     path("settings/connections/plugins/", connections.adoption, name="adoption"),
+    path("settings/connections/sessions/<slug:harness>/", connections.adopt_sessions, name="adopt-sessions"),
     path("healthz", home.healthz, name="healthz"),
 ]

@@ -134,6 +134,10 @@ def event_id(reply: Message, what: object) -> str:
     return f"chat:{reply.pk}:{reply.attempt}:{what}"
 
 
+def session_key(conversation: Conversation) -> str:
+    return f"chat-{conversation.pk}"
+
+
 def wake_writer(reply_id: int) -> None:
     wake("lives.chat.tasks.write_reply", reply_id, queue="models")
 
@@ -153,7 +157,7 @@ def _hear(conversation: Conversation, text: str) -> str:
     """Move the mind, and return the note for this turn."""
     if (mind := listener(conversation)) is None:
         return ""
-    hear(mind, text)
+    hear(mind, text, session=session_key(conversation))
     if conversation.life:
         return mood_note(conversation.life)
     with saved_language():
@@ -162,4 +166,8 @@ def _hear(conversation: Conversation, text: str) -> str:
 
 def _feel(reply: Message, kind: Kind) -> None:
     if (mind := listener(reply.conversation)) and not mind.paused:
-        record(mind, [Stimulus(event_id=event_id(reply, kind), kind=kind)])
+        record(
+            mind,
+            [Stimulus(event_id=event_id(reply, kind), kind=kind, session=session_key(reply.conversation))],
+            harness="chat",
+        )

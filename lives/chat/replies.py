@@ -18,7 +18,7 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
 from lives.chat import prompts
-from lives.chat.conversations import event_id, finish, listener, wake_writer
+from lives.chat.conversations import event_id, finish, listener, session_key, wake_writer
 from lives.chat.models import Message
 from lives.chat.toolbox import Toolbox, describe_call, refusal
 from lives.consultation import consult_each
@@ -169,6 +169,6 @@ class Writer:
     def _keep_reasoning(self) -> None:
         if self.reply.reasoning and not self.conversation.standalone:
             key = event_id(self.reply, len(self.reply.steps))
-            keep_entries(
-                draft_entries([Thought(key, self.reply.reasoning, mind=listener(self.conversation))], Source.CHAT)
-            )
+            mind = listener(self.conversation)
+            thought = Thought(key, self.reply.reasoning, mind=mind, session=session_key(self.conversation))
+            keep_entries(draft_entries([thought], Source.CHAT))

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from senses.engine.state import HALF_HOUR, Kind, State, Stimulus
+from senses.engine.state import HALF_HOUR, State
+from senses.engine.stimuli import GREEN, RED, Kind, Stimulus
 
 EXPLAINED = ("valence", "connection", "stimulation", "resolution")
 FAINTEST = 0.005
@@ -18,18 +19,20 @@ class Cause:
     last: float
     ids: list[int] = field(default_factory=list)
     effects: dict[str, float] = field(default_factory=lambda: dict.fromkeys(EXPLAINED, 0.0))
+    #: A check's label, or the heaviest cue of the latest message.
+    subject: str = ""
 
 
 def find_causes(state: State, stimuli: Iterable[Stimulus], at: float) -> list[Cause]:
     """Lives through the stimuli from `state`, which is used up, until `at`."""
     causes: list[Cause] = []
-    latest: dict[str, Cause] = {}
+    latest: dict[tuple[str, str], Cause] = {}
 
-    def credit(name: str, before: dict[str, float]) -> Cause:
-        if name not in latest or state.at - latest[name].last > HALF_HOUR:
-            causes.append(Cause(name, state.at))
-            latest[name] = causes[-1]
-        cause = latest[name]
+    def credit(name: str, before: dict[str, float], label: str = "") -> Cause:
+        cause = latest.get((name, label))
+        if cause is None or state.at - cause.last > HALF_HOUR:
+            cause = latest[name, label] = Cause(name, state.at, subject=label)
+            causes.append(cause)
         cause.last = state.at
         for value in EXPLAINED:
             cause.effects[value] += (state.values[value] - before[value]) * state.fading(value, at - state.at)
@@ -46,11 +49,19 @@ def find_causes(state: State, stimuli: Iterable[Stimulus], at: float) -> list[Ca
     for stimulus in stimuli:
         wait(stimulus.at)
         before = dict(state.values)
-        state.apply(stimulus)
+        name = state.apply(stimulus)
         if state.values != before:
-            credit((stimulus.kind == Kind.MESSAGE and stimulus.detail) or stimulus.kind, before).ids.append(stimulus.id)
+            cause = credit(name, before, _check_behind(name, stimulus))
+            cause.ids.append(stimulus.id)
+            if stimulus.verdict:
+                cause.subject = stimulus.cues[0] if stimulus.cues else ""
     wait(at)
     return causes
+
+
+def _check_behind(name: str, stimulus: Stimulus) -> str:
+    shown = {"red_check": RED, "green_check": GREEN}.get(name)
+    return ", ".join(stimulus.call.labels(shown)) if shown and stimulus.call else ""
 
 
 def heaviest(causes: list[Cause], value: str) -> list[Cause]:

@@ -1,5 +1,6 @@
 """The derived senses: how affect, needs and the hour show in tone, body and face, and whether to speak."""
 
+import math
 from dataclasses import dataclass
 
 from senses.engine import rules
@@ -32,6 +33,8 @@ def express(
     score = rules.clamp(max(0.0, -valence) * (masks.base + masks.dominance * dominance))
     mask = next((name for name in ("strong", "light") if round(score, 12) >= getattr(masks, name).starts), "none")
     effect = getattr(masks, mask, None)
+    values = temperament.values
+    at_start = (values.valence.start, values.arousal.start, values.dominance.start)
     numbers = {
         "constant": 1.0,
         "valence": valence,
@@ -39,6 +42,7 @@ def express(
         "dominance": dominance,
         "joy": max(0.0, valence),
         "feeling": abs(valence),
+        "stirred": math.dist((valence, arousal, dominance), at_start),
         "late": float(late),
         "activity": activity,
         "idle": idle,

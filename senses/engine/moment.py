@@ -11,10 +11,18 @@ from senses.engine.temperament import NEEDS
 
 #: A weaker trace still counts towards `lingering`, but is no longer named.
 FAINTEST_TRACE = 0.01
+#: From here up, what lingers of one feeling is named beside the mood.
+STRONG_RESIDUE = 0.3
 FEELINGS = {
     "message": "warmth",
     "praise": "pride",
     "rebuke": "hurt",
+    "confirmed": "satisfaction",
+    "setback": "frustration",
+    "trouble": "unease",
+    "red_check": "frustration",
+    "green_check": "relief",
+    "turn_red": "unease",
     "tool_ok": "satisfaction",
     "relief": "relief",
     "tool_failed": "frustration",
@@ -93,6 +101,24 @@ class Moment:
     @property
     def residue(self) -> str:
         return FEELINGS[self.traces[0].cause] if self.traces else "none"
+
+    @property
+    def strong_residue(self) -> str:
+        """The dominant residue, if all its traces together are strong. Otherwise empty."""
+        alike = [trace for trace in self.traces if FEELINGS[trace.cause] == self.residue]
+        together = 1.0 - math.prod(1 - trace.strength(self.state.at) for trace in alike)
+        return self.residue if together >= STRONG_RESIDUE else ""
+
+    @property
+    def red_checks(self) -> list[str]:
+        """Their labels, the one that ran last first."""
+        return sorted(self.state.red_checks, key=lambda label: (-self.state.red_checks[label], label))
+
+    def at_rest(self) -> "Moment":
+        """Where it would settle, at this hour, if nothing happened and nothing was left open."""
+        state = State.begin(self.state.temperament, self.state.at)
+        state.values = {name: state.relaxed(name, math.inf, activity=0.0) for name in state.values}
+        return Moment(state, self.zone)
 
     @cached_property
     def expression(self) -> Expression:

@@ -1,44 +1,21 @@
 """What a mind carries from one stimulus to the next, and how time and stimuli move it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from senses.engine.rules import clamp
+from senses.engine.stimuli import BLAME, CALLS, GREEN, RED, SPEECH, TURN_ENDS, UNKNOWN, Call
+from senses.engine.stimuli import Kind as Kind
+from senses.engine.stimuli import Stimulus as Stimulus
 from senses.engine.temperament import AFFECT, NEEDS, VALUES, Pull, Temperament
 
 HALF_HOUR = 1800
 DAY = 86_400
 LARGEST_SHARE = 0.9
-
-
-class Kind(StrEnum):
-    MESSAGE = "message"
-    PRAISE = "praise"
-    REBUKE = "rebuke"
-    TOOL_OK = "tool_ok"
-    TOOL_FAILED = "tool_failed"
-    TURN_DONE = "turn_done"
-    TURN_STOPPED = "turn_stopped"
-    TURN_FAILED = "turn_failed"
-    ACTIVITY = "activity"
-    LOOP_OPENED = "loop_opened"
-    LOOP_RESOLVED = "loop_resolved"
-    LOOP_REOPENED = "loop_reopened"
-    TEMPERAMENT = "temperament"
-
-
-class Stimulus(NamedTuple):
-    at: float
-    kind: str
-    #: A message's cue (praise or rebuke), or a loop's id.
-    detail: str = ""
-    level: float = 0.0
-    #: When a sample's newest file changed, or when a loop was first opened.
-    since: float | None = None
-    temperament: Temperament | None = None
-    id: int = 0
+#: The id of the loop that a red check opens is this and the check's label.
+CHECK_LOOP = "check:"
 
 
 class Trace(NamedTuple):
@@ -52,6 +29,16 @@ class Trace(NamedTuple):
         return self.shock * math.exp(-(at - self.at) / 60 / self.tau)
 
 
+class Runs(NamedTuple):
+    """What has gone wrong in a row, in one session."""
+
+    at: float = 0.0
+    failures: int = 0
+    setbacks: int = 0
+    #: By the label of each check that was last red there.
+    reds: Mapping[str, int] = {}
+
+
 @dataclass
 class State:
     temperament: Temperament
@@ -60,6 +47,7 @@ class State:
     values: dict[str, float]
     level: float = 0.0
     level_until: float = 0.0
+    #: The run of failures among the calls that name no session. Unlike those in `runs`, it never lapses.
     failures: int = 0
     last_message: float | None = None
     last_change: float | None = None
@@ -67,6 +55,10 @@ class State:
     #: When each open loop was first opened, by its id.
     loops: dict[str, float] = field(default_factory=dict)
     resolved: int = 0
+    #: By session.
+    runs: dict[str, Runs] = field(default_factory=dict)
+    #: When each check that is red last ran, by its label.
+    red_checks: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def begin(cls, temperament: Temperament, at: float) -> Self:
@@ -80,11 +72,20 @@ class State:
 
     @classmethod
     def load(cls, temperament: Temperament, data: dict[str, Any]) -> Self:
-        fields: dict[str, Any] = data | {"traces": [Trace(*trace) for trace in data["traces"]]}
+        fields = dict(data)
+        fields["traces"] = [Trace(*trace) for trace in data["traces"]]
+        fields["runs"] = {session: Runs(*runs) for session, runs in data.get("runs", {}).items()}
         return cls(temperament, **fields)
 
     def copy(self) -> Self:
-        return replace(self, values=dict(self.values), traces=list(self.traces), loops=dict(self.loops))
+        return replace(
+            self,
+            values=dict(self.values),
+            traces=list(self.traces),
+            loops=dict(self.loops),
+            runs=dict(self.runs),
+            red_checks=dict(self.red_checks),
+        )
 
     def later(self, at: float) -> Self:
         """A copy at that time, if nothing more happens."""
@@ -120,35 +121,23 @@ class State:
             self._relax(self.level_until)
         if self.at < at:
             self._relax(at)
+        for label, last_run in list(self.red_checks.items()):
+            if at - last_run >= DAY:
+                self._forget_check(label)
 
-    def apply(self, stimulus: Stimulus) -> None:
+    def apply(self, stimulus: Stimulus) -> str:
+        """Returns the name under which its effect is explained."""
         self.advance(stimulus.at)
-        temperament = self.temperament
-        gains, failures = temperament.gains, temperament.failures
+        if stimulus.kind in SPEECH:
+            return self._hear(stimulus)
+        if stimulus.kind in CALLS:
+            return self._see(stimulus)
+        if stimulus.kind in TURN_ENDS:
+            return self._end_turn(stimulus)
         match stimulus.kind:
-            case Kind.MESSAGE:
-                self.last_message = stimulus.at
-                self._pull("message")
-                self._gain("connection", gains.message_connection)
-                self._gain("stimulation", gains.message_stimulation)
-                if stimulus.detail:
-                    self._pull(stimulus.detail)
-            case Kind.PRAISE | Kind.REBUKE | Kind.TURN_STOPPED | Kind.TURN_FAILED:
-                self._pull(stimulus.kind)
-            case Kind.TOOL_OK:
-                if self.failures >= failures.relief_after:
-                    self._pull("relief", min(self.failures, failures.heaviest))
-                else:
-                    self._pull("tool_ok")
-                self.failures = 0
-            case Kind.TOOL_FAILED:
-                self.failures += 1
-                self._pull("tool_failed", min(self.failures, failures.heaviest))
-            case Kind.TURN_DONE:
-                self._pull("turn_done")
-                self._gain("resolution", gains.turn_resolution * temperament.sensitivity)
             case Kind.ACTIVITY:
-                self.level, self.level_until = stimulus.level, stimulus.at + HALF_HOUR
+                self.level = stimulus.level
+                self.level_until = stimulus.at + HALF_HOUR
                 if stimulus.since is not None:
                     self.last_change = max(stimulus.since, self.last_change or stimulus.since)
             case Kind.LOOP_OPENED:
@@ -156,13 +145,134 @@ class State:
             case Kind.LOOP_REOPENED:
                 self.loops[stimulus.detail] = stimulus.since or stimulus.at
                 self.resolved -= 1
+            case Kind.LOOP_RESOLVED if stimulus.detail.startswith(CHECK_LOOP):
+                label = stimulus.detail.removeprefix(CHECK_LOOP)
+                self._resolve_check(label)
+                self._forget_check(label)
             case Kind.LOOP_RESOLVED:
-                weight = self.loop_weight(self.loops.pop(stimulus.detail, stimulus.at))
-                self.resolved += 1
-                self._pull("loop_resolved", weight)
-                self._gain("resolution", gains.loop_resolution * weight * temperament.sensitivity)
+                self._resolve_loop(stimulus.detail)
             case Kind.TEMPERAMENT:
-                self.temperament = stimulus.temperament or temperament
+                self.temperament = stimulus.temperament or self.temperament
+                if not self.temperament.loops.automatic:
+                    self.loops = {key: since for key, since in self.loops.items() if not key.startswith(CHECK_LOOP)}
+        return stimulus.kind
+
+    def _hear(self, stimulus: Stimulus) -> str:
+        gains = self.temperament.gains
+        if stimulus.kind == Kind.MESSAGE:
+            self.last_message = stimulus.at
+            self._pull("message")
+            self._gain("connection", gains.message_connection)
+            self._gain("stimulation", gains.message_stimulation)
+        verdict = stimulus.verdict
+        runs = self._runs_of(stimulus.session)
+        if verdict in BLAME:
+            runs = runs._replace(setbacks=runs.setbacks + 1)
+        elif verdict != Kind.TROUBLE:
+            runs = runs._replace(setbacks=0)
+        self._keep_runs(stimulus.session, runs)
+        if not verdict:
+            return Kind.MESSAGE
+        weight = (1 + stimulus.strength) / 2
+        if verdict == Kind.SETBACK:
+            weight *= min(runs.setbacks, self.temperament.failures.heaviest_setback)
+        self._pull(verdict, weight)
+        if verdict == Kind.CONFIRMED:
+            self._gain("resolution", gains.confirmed_resolution * weight * self.temperament.sensitivity)
+        return verdict
+
+    def _see(self, stimulus: Stimulus) -> str:
+        call = stimulus.call
+        if call and call.checks and (cause := self._see_checks(stimulus, call)):
+            return cause
+        failures = self.temperament.failures
+        runs = self._runs_of(stimulus.session)
+        run = runs.failures if stimulus.session else self.failures
+        if stimulus.kind == Kind.TOOL_FAILED:
+            run += 1
+            self._pull("tool_failed", min(run, failures.heaviest))
+        elif run >= failures.relief_after:
+            self._pull("relief", min(run, failures.heaviest))
+            run = 0
+        else:
+            self._pull("tool_ok")
+            run = 0
+        if stimulus.session:
+            self._keep_runs(stimulus.session, runs._replace(failures=run))
+        else:
+            self.failures = run
+        return stimulus.kind
+
+    def _see_checks(self, stimulus: Stimulus, call: Call) -> str:
+        """Returns nothing where the call is left to count as any other does."""
+        heaviest = self.temperament.failures.heaviest
+        runs = self._runs_of(stimulus.session)
+        reds = dict(runs.reds)
+        cause = ""
+        for label in call.labels(UNKNOWN):
+            if label in self.red_checks:
+                self.red_checks[label] = stimulus.at
+        for label in call.labels(GREEN):
+            if label in reds or label in self.red_checks:
+                cause = "green_check"
+                self._pull(cause, min(reds.pop(label, 1), heaviest))
+                self._resolve_check(label)
+        for label in call.labels(RED):
+            cause = "red_check"
+            reds[label] = reds.get(label, 0) + 1
+            self.red_checks[label] = stimulus.at
+            self._pull(cause, min(reds[label], heaviest))
+        self._keep_runs(stimulus.session, runs._replace(reds=reds))
+        if not cause and stimulus.kind == Kind.TOOL_OK and not call.labels(GREEN):
+            return stimulus.kind  # a pipe hid the result, so this is no success either
+        return cause
+
+    def _end_turn(self, stimulus: Stimulus) -> str:
+        left_red = [label for label in self._runs_of(stimulus.session).reds if label in self.red_checks]
+        if self.temperament.loops.automatic and not stimulus.agent:
+            for label in left_red:
+                self.loops.setdefault(CHECK_LOOP + label, stimulus.at)
+        if stimulus.kind != Kind.TURN_DONE:
+            self._pull(stimulus.kind)
+        elif not left_red:
+            self._pull("turn_done")
+            self._gain("resolution", self.temperament.gains.turn_resolution * self.temperament.sensitivity)
+        elif any(self.red_checks[label] >= (self.last_message or 0) for label in left_red):
+            # Only where this turn ran it. A check that was red all along must not sour every later turn.
+            self._pull("turn_red")
+            return "turn_red"
+        return stimulus.kind
+
+    def _runs_of(self, session: str) -> Runs:
+        runs = self.runs.get(session)
+        return runs if runs and self.at - runs.at < DAY else Runs()
+
+    def _keep_runs(self, session: str, runs: Runs) -> None:
+        if not (runs.failures or runs.setbacks or runs.reds):
+            self.runs.pop(session, None)
+            return
+        if session not in self.runs:
+            self.runs = {other: kept for other, kept in self.runs.items() if self.at - kept.at < DAY}
+        self.runs[session] = runs._replace(at=self.at)
+
+    def _resolve_loop(self, key: str) -> None:
+        weight = self.loop_weight(self.loops.pop(key, self.at))
+        self.resolved += 1
+        self._pull("loop_resolved", weight)
+        self._gain("resolution", self.temperament.gains.loop_resolution * weight * self.temperament.sensitivity)
+
+    def _resolve_check(self, label: str) -> None:
+        self.red_checks.pop(label, None)
+        if CHECK_LOOP + label in self.loops:
+            self._resolve_loop(CHECK_LOOP + label)
+
+    def _forget_check(self, label: str) -> None:
+        """With no relief: nobody has seen it pass."""
+        self.red_checks.pop(label, None)
+        self.loops.pop(CHECK_LOOP + label, None)
+        for session, runs in self.runs.items():
+            reds = {other: count for other, count in runs.reds.items() if other != label}
+            self.runs[session] = runs._replace(reds=reds)
 
     def _relax(self, until: float) -> None:
         seconds, activity = until - self.at, self.activity

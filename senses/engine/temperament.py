@@ -20,7 +20,7 @@ VALUES = AFFECT + NEEDS
 
 #: What the expression formulas are given. Each formula may also use those before it.
 INPUTS = (
-    *("constant", *AFFECT, "joy", "feeling", "late", "activity", "idle"),
+    *("constant", *AFFECT, "joy", "feeling", "stirred", "late", "activity", "idle"),
     *("connection_deficit", "stimulation_deficit", "resolution_deficit", "mean_deficit", "top_deficit"),
 )
 MASK_SIGNALS = ("mask_score", "strong_mask", "light_mask")
@@ -69,11 +69,17 @@ class Pulls(Part):
     message: Pull = Pull(share=0.015, valence=0.4, arousal=0.6)
     praise: Pull = Pull(share=0.4, valence=1, arousal=0.85, dominance=0.6)
     rebuke: Pull = Pull(share=0.3, valence=-0.8, arousal=0.8, dominance=0.1)
-    tool_ok: Pull = Pull(share=0.005, valence=0.5, dominance=0.7)
+    confirmed: Pull = Pull(share=0.25, valence=0.8, arousal=0.4, dominance=0.8)
+    setback: Pull = Pull(share=0.12, valence=-0.8, arousal=0.65, dominance=0.25)
+    trouble: Pull = Pull(share=0.03, valence=-0.6, arousal=0.7)
+    tool_ok: Pull = Pull(share=0.001, valence=0.5, dominance=0.7)
     relief: Pull = Pull(share=0.05, valence=0.6, arousal=0.1, dominance=0.8)
     tool_failed: Pull = Pull(share=0.025, valence=-0.9, arousal=0.9, dominance=0.7)
-    turn_done: Pull = Pull(share=0.08, valence=0.6, arousal=0.3, dominance=0.75)
-    turn_stopped: Pull = Pull(share=0.15, valence=-0.6, arousal=0.6, dominance=0.2)
+    red_check: Pull = Pull(share=0.025, valence=-0.9, arousal=0.9, dominance=0.7)
+    green_check: Pull = Pull(share=0.05, valence=0.6, arousal=0.1, dominance=0.8)
+    turn_done: Pull = Pull(share=0.03, valence=0.6, arousal=0.3, dominance=0.75)
+    turn_red: Pull = Pull(share=0.04, valence=-0.6, arousal=0.9)
+    turn_stopped: Pull = Pull(share=0.06, valence=-0.6, arousal=0.6, dominance=0.2)
     turn_failed: Pull = Pull(share=0.1, valence=-0.6, arousal=0.7, dominance=0.3)
     loop_resolved: Pull = Pull(share=0.3, valence=0.6, arousal=0.15, dominance=0.8)
 
@@ -82,12 +88,14 @@ class Gains(Part):
     message_connection: Unit = 0.08
     message_stimulation: Unit = 0.05
     turn_resolution: Unit = 0.02
+    confirmed_resolution: Unit = 0.1
     loop_resolution: Unit = 0.5
 
 
 class Failures(Part):
     relief_after: Count = 3
     heaviest: Count = 6
+    heaviest_setback: Count = 3
 
 
 class Pulse(Part):
@@ -111,6 +119,7 @@ class Loops(Part):
     daily_weight: Unit = 0.12
     full_burden: Annotated[float, Field(ge=0.1, le=1000)] = 3
     drag: Unit = 0.6
+    automatic: bool = True
 
 
 class Day(Part):
@@ -200,7 +209,8 @@ class Words(Part):
         "undecided",
     )
     posture: Table = (
-        "slumped if heaviness >= .62",
+        # The starting values alone are this heavy, and a mind that nothing has moved yet is at ease.
+        "slumped if heaviness >= .62 and stirred >= .1",
         "leaning if initiative >= .6 and alertness >= .55",
         "upright if dominance >= .6",
         "perched",
@@ -325,7 +335,14 @@ def _merged(part: Any, changes: Any) -> Any:
 DEFAULT = Temperament()
 PRESETS = {
     "default": DEFAULT,
-    "classic": DEFAULT.changed({"sensitivity": 0, "values": {"connection": {"rate": 0.18 / 30}}}),
+    "classic": DEFAULT.changed(
+        {
+            "sensitivity": 0,
+            "values": {"connection": {"rate": 0.18 / 30}},
+            "pulls": {"tool_ok": {"share": 0.005}, "turn_done": {"share": 0.08}, "turn_stopped": {"share": 0.15}},
+            "words": {"posture": ["slumped if heaviness >= .62", *DEFAULT.words.posture[1:]]},
+        }
+    ),
     "steady": DEFAULT.changed(
         {
             "sensitivity": 0.5,

@@ -1,12 +1,23 @@
+from itertools import groupby
 from typing import Any
 
 from django import template
+from django.utils.translation import gettext as _
 
 from senses.engine.moment import Moment
+from senses.engine.stimuli import RED
+from senses.pages.sessions import Row
 from senses.phrases import listing, say
 from senses.sentences import body_tell, face_tell, span
+from senses.wording.work import KINDS, episode_fact, red_words
+
+#: The valence at which a relaxed mouth is straight, and how much more makes its whole smile.
+STRAIGHT_MOUTH = -0.13
+FULL_SMILE = 0.18
 
 register = template.Library()
+register.filter(span)
+register.filter(episode_fact)
 
 
 @register.filter
@@ -19,7 +30,41 @@ def age_at(since: Any, moment: Moment) -> str:
     return span((moment.state.at - since.timestamp()) / 60)
 
 
+@register.filter
+def check_words(label: str, state: str) -> str:
+    return red_words(label) if state == RED else _("%(check)s is green") % {"check": label}
+
+
+@register.filter
+def mood_course(row: Row) -> str:
+    """Its first mood, its worst and its last."""
+    moods = [mood(moment) for moment in (row.moments[0], row.lowest, row.moments[-1])]
+    return " → ".join(word for word, _same in groupby(moods))
+
+
+@register.simple_tag
+def heard_kinds() -> list[tuple[str, object]]:
+    return list(KINDS.items())
+
+
 @register.inclusion_tag("senses/portrait.html")
 def portrait(moment: Moment, size: str = "large") -> dict[str, str]:
     """`size` is large, medium or small. The small one is the head alone."""
-    return moment.words | {"size": size, "description": listing([face_tell(moment), body_tell(moment)])}
+    description = listing([face_tell(moment), body_tell(moment)])
+    return moment.words | {"size": size, "description": description, **_between_words(moment)}
+
+
+def _between_words(moment: Moment) -> dict[str, str]:
+    """A relaxed mouth and relaxed brows cover a wide band of moods, so their curves follow valence."""
+    valence = moment.state.values["valence"]
+    smile = max(-0.6, min(1.0, (valence - STRAIGHT_MOUTH) / FULL_SMILE))
+    if moment.words["label"] in ("tense", "low"):  # whatever a temperament's thresholds are
+        smile = min(smile, -0.3)
+    depth = 5 * smile
+    corners = 99.5 - depth / 2
+    worry = max(0.0, -smile) * 5
+    if smile > 0:
+        mouth = f"M91 {corners:.1f}q4.5 {depth:.1f} 9 {-smile:.1f}q4.5 {depth + smile:.1f} 9 {smile:.1f}"
+    else:
+        mouth = f"M92 {corners:.1f}q8 {1.5 * depth:.1f} 16 0"
+    return {"relaxed_mouth": mouth, "relaxed_brow": f"M76 68.5q5 {-2 + worry / 3:.1f} 10 {-0.5 - worry:.1f}"}

@@ -1,7 +1,7 @@
 """The Senses page of one mind, and what can be done there."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -29,6 +29,7 @@ from senses.note import compose
 from senses.phrases import say
 from senses.sight import Sight, look
 from senses.timeline import SPANS, timeline, window
+from senses.wording.stimuli import stimulus_words
 from senses.workspaces import Directory
 
 
@@ -62,6 +63,7 @@ def show(request: Request, slug: str = DEFAULT_SLUG) -> HttpResponse:
             "loops": [(loop, sight.moment.loop_weights[loop.key]) for loop in sight.heaviest_loops(500)],
             "resolved": _resolved(mind)[:5],
             "log": _described(_log(mind, picked).exclude(kind__in=[Kind.ACTIVITY, Kind.TOOL_OK])[:6]),
+            "heard": _described(_log(mind, picked).filter(kind=Kind.MESSAGE)[:4]),
             "note": note,
         }
         return page_or_part(request, "senses/mind.html", "mind", context)
@@ -139,6 +141,5 @@ def _resolved(mind: Mind) -> QuerySet[OpenLoop]:
     return mind.loops.exclude(resolved_at=None).order_by("-resolved_at", "-pk")
 
 
-def _described(stimuli: Any) -> list[tuple[Stimulus, str]]:
-    cues = {"praise": _("a message, read as praise"), "rebuke": _("a message, read as a rebuke")}
-    return [(each, (each.kind == Kind.MESSAGE and cues.get(each.detail)) or why.name_of(each.kind)) for each in stimuli]
+def _described(stimuli: Iterable[Stimulus]) -> list[tuple[Stimulus, str]]:
+    return [(stimulus, stimulus_words(stimulus)) for stimulus in stimuli]

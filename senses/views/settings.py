@@ -11,7 +11,7 @@ from dsh_web.core.background import wake
 from dsh_web.core.pages import Request, back, posted, saved
 from dsh_web.core.text import storable
 from senses.forms import MindForm, SenseSettingsForm, WatchForm, time_zones
-from senses.minds import save_mind
+from senses.minds import save_mind, save_settings
 from senses.models import Mind, SenseSettings
 from senses.workspaces import Directory, adopt_workspace, make_default, remove_workspace, unwatched_folders
 
@@ -55,7 +55,7 @@ def watch_seen(request: Request) -> HttpResponse:
 def switches(request: Request) -> HttpResponse:
     form = SenseSettingsForm(posted(request), instance=SenseSettings.load())
     if form.is_valid():
-        form.save()
+        save_settings(form.instance)
         wake("senses.tasks.settle")
         return saved(request, "senses-switches")
     return render(request, "senses/switches.html", {"form": form})

@@ -36,7 +36,7 @@ def test_why_names_the_causes_and_a_run_can_be_taken_back(clock, api, user):
     api.send("message")
     clock.shift(20 * 60)
     page = user.get("/senses/")
-    assert page.context["summary"] == "Feeling tense: 6 failed commands, 20 minutes ago."
+    assert page.context["summary"] == "Feeling tense: 6 failed commands, 20 minutes ago. Some frustration lingers."
     reasons = dict(page.context["reasons"])
     assert [reason.text for reason in reasons["connection"]] == ["1 message, 20 minutes ago"]
     before, effect = api.reading("affect_core")["valence"], sum(reason.effect for reason in reasons["Mood"])
@@ -53,7 +53,7 @@ def test_a_picked_moment_is_shown_as_it_was(clock, api, user):
     clock.shift(10 * 86_400)
     api.tool("sense_unresolved_weight", resolve="Old loop")
     page = user.get("/senses/project/", {"at": "2026-11-10T12:01", "span": "week"})
-    assert page.context["summary"] == "Feeling bright: 1 word of praise, 1 minute ago."
+    assert page.context["summary"] == "Feeling bright: 1 word of praise, 1 minute ago. Some pride lingers."
     assert [loop.title for loop, _weight in page.context["loops"]] == ["Old loop"]
     assert [mark.text for mark in page.context["timeline"].marks] == ["1 word of praise"]
     assert [user.get("/senses/", {"at": at}).status_code for at in ("0001-01-01", "soon", "1980-01-01")] == [

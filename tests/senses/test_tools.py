@@ -56,8 +56,10 @@ def test_a_run_of_failures_weighs_more_each_time_and_its_end_is_a_relief(api):
 
 def test_praise_in_a_message_follows_the_messages_own_effect(api):
     api.send("message", text="太棒了")
+    [heard] = api.post("/hear", texts=["太棒了"])["heard"]
     after_message = 0.05 + 0.015 * 0.35
-    assert api.reading("affect_core")["valence"] == pytest.approx(after_message + 0.4 * (1 - after_message))
+    share = 0.4 * (1 + heard["strength"]) / 2
+    assert api.reading("affect_core")["valence"] == pytest.approx(after_message + share * (1 - after_message))
 
 
 def test_a_loop_gains_weight_and_drags_on_resolution(api, clock):

@@ -5,20 +5,22 @@ from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from dsh_web.core.background import stopping
+from dsh_web.core.background import stopping, wake
 from dsh_web.core.claims import Claim, held
+from dsh_web.core.errors import Conflict
 from dsh_web.core.llm.parts import Interrupted
 from dsh_web.harness import logs
 from dsh_web.harness.adopting.diary import adopt_day_file, day_file_paths
 from dsh_web.harness.adopting.ledger import Ledger
 from dsh_web.harness.adopting.old_plugins import find_plugins, note_old_voice
 from dsh_web.harness.adopting.sensory import adopt_sensory
+from dsh_web.harness.adopting.sessions import HOMES, adopt_sessions, has_past_logs
 from dsh_web.harness.adopting.settings import adopt_settings
-from dsh_web.harness.events import as_stimulus, take_in
 from dsh_web.harness.models import Adoption
-from senses import paths
 from senses.mirror import sensory_folder
 from senses.models import Mind
 from senses.settling import settle_mind
@@ -58,6 +60,24 @@ def adopt(progress: Callable[[int, int], None], *, dry: bool = False) -> Ledger:
     return ledger
 
 
+def request_adoption(harness: str = "") -> None:
+    """Have a worker do it. With no harness: the plugins' data, and DeepSeek Harness's sessions."""
+    Adoption.load()
+    if not Adoption.objects.filter(Q(requested=False) | Q(source=harness)).update(
+        requested=True, source=harness, done=0
+    ):
+        raise Conflict(_("Another import is running. Wait for it to finish."))
+    wake("dsh_web.harness.tasks.adopt", queue="models")
+
+
+def is_worth_offering() -> bool:
+    """Whether there is something to take, and the user has not taken anything yet."""
+    state = Adoption.objects.first()
+    if state and (state.finished_at or state.session_reports):
+        return False
+    return has_something_to_adopt() or any(map(has_past_logs, HOMES))
+
+
 def adopt_if_requested() -> None:
     if not Adoption.objects.filter(requested=True).exclude(held()).update(claimed_at=timezone.now()):
         return
@@ -70,7 +90,10 @@ def adopt_if_requested() -> None:
             claim.renew(done=done, total=total)
 
     try:
-        adopt(progress)
+        if harness := Adoption.load().source:
+            adopt_sessions(harness, progress)
+        else:
+            adopt(progress)
     except Interrupted:  # the next start carries on
         return
     finally:
@@ -81,16 +104,11 @@ def _adopt_session(path: Path, ledger: Ledger) -> dict[str, datetime]:
     """Up to when it was read, if it belongs to a mind."""
     log, directory, last = logs.SessionLog(path), Directory(), None
     cwd = log.header.get("cwd", "")
-    planned = (mind for mind in ledger.planned if paths.pure(cwd).is_relative_to(str(mind.workspace)))
-    mind = (directory.owner(None, cwd) or next(planned, None)) if cwd else None
+    mind = (directory.owner(None, cwd) or ledger.planned_for(cwd)) if cwd else None
     for batch in logs.batches(log.events()):
         last = batch[-1].at
-        if not ledger.dry:
-            ledger.taken["events"] += take_in(logs.without_adopted(batch), Source.DSH, past=True).accepted
-        elif mind:
-            ledger.record(
-                "events", mind, [as_stimulus(each, directory.config) for each in batch if each.kind != "reasoning"]
-            )
+        ledger.take_events(logs.without_adopted(batch), Source.DSH, directory)
+    ledger.skip_unreadable(path, log.reader)
     if log.damage:
         ledger.skip(path, log.damage)
     if cwd and not mind:

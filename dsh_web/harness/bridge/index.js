@@ -34,9 +34,11 @@ export async function apply(ctx) {
 
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
     const decision = await next()
-    if (step !== 1 || decision?.kind !== 'enter') return decision
+    if (decision?.kind !== 'enter') return decision
     try {
-      return await withNote(link, agent.session.header, decision)
+      const { header } = agent.session
+      const note = step === 1 ? await noteFor(link, header, decision) : ''
+      return withTexts(decision, header, [note, ...(await outbox.takeNudges(header.id))])
     } catch {
       if (link.down && !link.hung) autostart()
       return decision
@@ -47,14 +49,18 @@ export async function apply(ctx) {
   if (link.down && !link.hung) autostart()
 }
 
-async function withNote(link, header, decision) {
-  if (link.hung) return decision
+async function noteFor(link, header, decision) {
+  if (link.hung) return ''
   const events = decision.messages.map((data) => ({ type: 'user/message', data: Outbox.slim(data) }))
   const body = { cwd: header.cwd, harness: 'dsh', native: { header, events } }
-  const { text } = await link.request('/context', body, AbortSignal.timeout(NOTE_MS))
+  return (await link.request('/context', body, AbortSignal.timeout(NOTE_MS))).text
+}
+
+function withTexts(decision, header, texts) {
+  const text = texts.filter(Boolean).join('\n')
   if (!text) return decision
   // The wrong form of `source` fails the turn, or blocks a later migration of the session.
   const source = header.version >= 4 ? { kind: name } : { kind: 'plugin', plugin: name }
-  const note = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
-  return { ...decision, messages: [...decision.messages, note] }
+  const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
+  return { ...decision, messages: [...decision.messages, message] }
 }

@@ -10,6 +10,7 @@ from dsh_web.core.commands import own_program
 from dsh_web.core.connection import DEFAULT_PORT, local_url
 from dsh_web.core.files import write_atomically
 from dsh_web.harness.connectors.user_file import Change, UserFile
+from dsh_web.harness.models import Contact
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Connector:
         """What is left for the user to do."""
         raise NotImplementedError
 
+    def is_outdated(self) -> bool:
+        """Whether an older release connected it, so that connecting again would install more."""
+        return False
+
     def set_autostart(self, wanted: bool) -> None:
         """The bridge and the hook run this command when they find the app down."""
         path = settings.DATA_DIR / f"autostart-{self.name}.json"
@@ -54,6 +59,7 @@ class Connector:
         edits = self.edits()
         for edit in edits:
             edit.file.preview(edit.add)
+        Contact.objects.filter(harness=self.name).update(unreadable=0, unreadable_at=None, last_unreadable="")
         return [(edit.file.path, edit.file.edit(edit.add)) for edit in edits]
 
     def disconnect(self) -> None:

@@ -62,10 +62,19 @@ def install_bridge() -> None:
         write_atomically(folder / source.name, source.read_bytes(), durable=False)
 
 
-def refresh_bridge() -> None:
-    """After an upgrade, the installed copy follows."""
-    if (settings.DATA_DIR / "bridge").is_dir():
+def _bridge_is_outdated() -> bool:
+    folder = settings.DATA_DIR / "bridge"
+    copies = {source: folder / source.name for source in SOURCE.iterdir()}
+    same = (copy.is_file() and copy.read_bytes() == source.read_bytes() for source, copy in copies.items())
+    return folder.is_dir() and not all(same)
+
+
+def refresh_bridge() -> bool:
+    """After an upgrade, the installed copy follows. Returns whether it had to."""
+    outdated = _bridge_is_outdated()
+    if outdated:
         install_bridge()
+    return outdated
 
 
 class Dsh(Connector):
@@ -90,6 +99,9 @@ class Dsh(Connector):
     def disconnect(self) -> None:
         super().disconnect()
         _switched_off_path().unlink(missing_ok=True)
+
+    def is_outdated(self) -> bool:
+        return _bridge_is_outdated()
 
     def prepare(self) -> None:
         install_bridge()

@@ -16,7 +16,17 @@ from dsh_web.harness.connectors.base import Connector, Edit
 from dsh_web.harness.connectors.user_file import Change, UserFile
 
 SERVER = "dsh-web"
+#: That hook only says which project a call of our own tools comes from.
+MATCHERS = {"PreToolUse": f"mcp__{SERVER}__.*"}
 OUR_COMMAND = re.compile(r"""dsh[-_]web(\.exe)?["']? hook (claude-code|codex)$""", re.IGNORECASE)
+
+
+def claude_home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
 
 def _editing(parse: Callable[[str], Any], dump: Callable[[Any, str], str], change: Callable[[Any], None]) -> Change:
@@ -85,7 +95,19 @@ class Hooked(Connector):
             for hook in present:
                 hook["command"] = wanted["command"]
             if not present:
-                groups.append({"hooks": [wanted]})
+                matcher = {"matcher": MATCHERS[event]} if event in MATCHERS else {}
+                groups.append({**matcher, "hooks": [wanted]})
+
+    def is_outdated(self) -> bool:
+        if not self.is_connected():
+            return False
+        hooks = json.loads(self.edits()[0].file.text())["hooks"]
+        installed = [
+            event
+            for event, groups in hooks.items()
+            if any(_is_ours(hook) for group in groups for hook in group.get("hooks", []))
+        ]
+        return not set(self.events).issubset(installed)
 
     def server(self, headers: str) -> dict[str, Any]:
         sent = {"Authorization": f"Bearer {connection.agent_token()}", "X-Dsh-Harness": self.name}
@@ -97,17 +119,17 @@ class Hooked(Connector):
 
 class ClaudeCode(Hooked):
     name, title = "claude-code", "Claude Code"
-    events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd")
+    events = (
+        *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
+        *("Stop", "StopFailure", "Interrupt", "SessionEnd"),
+    )
 
     def edits(self) -> list[Edit]:
         def add_server(document: Any) -> None:
             document.setdefault("mcpServers", {})[SERVER] = {"type": "http", **self.server("headers")}
 
-        folder = os.environ.get("CLAUDE_CONFIG_DIR")
-        hooks, servers = (
-            Path(folder or Path.home() / ".claude", "settings.json"),
-            Path(folder or Path.home(), ".claude.json"),
-        )
+        hooks = claude_home() / "settings.json"
+        servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
         return [
             Edit(UserFile(hooks), in_json(self.add_hooks), in_json(_remove_hooks)),
             Edit(UserFile(servers), in_json(add_server), in_json(_remove_server("mcpServers"))),
@@ -123,13 +145,13 @@ class ClaudeCode(Hooked):
 
 class Codex(Hooked):
     name, title = "codex", "Codex"
-    events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+    events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "Interrupt")
 
     def edits(self) -> list[Edit]:
         def add_server(document: Any) -> None:
             document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[SERVER] = self.server("http_headers")
 
-        folder = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+        folder = codex_home()
         return [
             Edit(UserFile(folder / "hooks.json"), in_json(self.add_hooks), in_json(_remove_hooks)),
             Edit(UserFile(folder / "config.toml"), in_toml(add_server), in_toml(_remove_server("mcp_servers"))),

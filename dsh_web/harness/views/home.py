@@ -10,10 +10,10 @@ from dsh_web.core.llm.targets import target_or_none
 from dsh_web.core.models import Purpose
 from dsh_web.core.pages import Request, page_or_part
 from dsh_web.harness import health
-from dsh_web.harness.adopting.run import has_something_to_adopt
+from dsh_web.harness.adopting.run import is_worth_offering
 from dsh_web.harness.connectors.registry import CONNECTORS
 from dsh_web.harness.example import make_example, remove_example
-from dsh_web.harness.models import Adoption, Contact
+from dsh_web.harness.models import Contact
 from lives.models import Life
 from senses import why
 from senses.catalogue import Sense
@@ -52,7 +52,7 @@ def home(request: Request) -> HttpResponse:
         "entries": find_entries().real().exclude(state=Entry.State.SILENT)[:5],
         "done": done,
         "setting_up": not all(done.values()),
-        "adoptable": not Adoption.objects.exclude(finished_at=None).exists() and has_something_to_adopt(),
+        "adoptable": is_worth_offering(),
         "seen": unwatched_folders()[:3],
     }
     return page_or_part(request, "harness/home.html", "now", context)

@@ -32,10 +32,13 @@ class Command(commands.Command):
                 self.say(_("The plugins are enabled again, and the bridge is removed. Restart DeepSeek Harness."))
             self.say(_("%(harness)s is disconnected.") % {"harness": connector.title})
             return
+        was_outdated = connector.is_outdated()
         edited = connector.connect()
         if autostart is not None:
             connector.set_autostart(autostart)
         self.say(_("%(harness)s is connected.") % {"harness": connector.title})
+        if was_outdated:
+            self.say(_("What an older release had installed is now up to date."))
         for path, backup in edited:
             self.say(f"  {path}" + (" " + _("(backup: %(name)s)") % {"name": backup.name} if backup else ""))
         directory = Directory()

@@ -11,7 +11,7 @@ from dsh_web.core.language import saved_language
 from dsh_web.core.tokens import sign_in_link
 from dsh_web.harness import server
 from dsh_web.harness.connectors.dsh import refresh_bridge
-from dsh_web.harness.connectors.registry import CONNECTORS
+from dsh_web.harness.connectors.registry import CONNECTORS, outdated_warnings
 from senses.models import Mind
 from senses.warnings import fallback_warning
 from senses.workspaces import choose_default
@@ -38,7 +38,8 @@ class Command(commands.Command):
                 stack.enter_context(server.sole_server())
             listener = stack.enter_context(server.listen(host, port))
             default = choose_default(workspace)
-            refresh_bridge()
+            if refresh_bridge():
+                self.say(_("The bridge is now up to date. Restart DeepSeek Harness to load it."))
             url = server.admit(host, listener.getsockname()[1])
             server.run(listener, lambda: self.announce(url, default, browser=not no_browser))
 
@@ -53,6 +54,8 @@ class Command(commands.Command):
                 self.say(_("Watching %(path)s") % {"path": mind.workspace})
             if not any(connector.is_connected() for connector in CONNECTORS.values()):
                 self.say(_("Connect your agent: %(command)s") % {"command": commands.command_line("connect", "dsh")})
+            for warning in outdated_warnings():
+                self.warn(warning)
             if warning := fallback_warning(default):
                 self.warn(_("Warning: %(warning)s") % {"warning": warning})
         if browser:

@@ -1,0 +1,1 @@
+"""What spans every app. It has no models."""

@@ -1,0 +1,78 @@
+"""Keeping each session's summary in step with the log. Call the writing functions with the mind's lock held."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from django.utils import timezone
+
+from senses import replay
+from senses.engine.stuck import Episode
+from senses.engine.work import Work
+from senses.models import Mind, Session, Stimulus
+
+#: An episode that is first heard of later than this is history, and gets no nudge.
+LATEST_NEWS = timedelta(minutes=10)
+
+
+def add_to_sessions(mind: Mind, stimuli: Iterable[Stimulus], harness: str, *, past: bool) -> None:
+    times = defaultdict(list)
+    for stimulus in stimuli:
+        if stimulus.session:
+            times[stimulus.session].append(stimulus.at)
+    if not times:
+        return
+    known = {session.key: session for session in mind.sessions.filter(key__in=times)}
+    for key, added in times.items():
+        session = known.get(key) or Session(mind=mind, key=key, harness=harness)
+        in_order = key in known and not session.is_empty and min(added) > session.last_at
+        _summarise(session, from_start=not in_order, past=past)
+
+
+def rebuild_session(mind: Mind, key: str) -> None:
+    """After one of its stimuli has changed."""
+    for session in mind.sessions.filter(key=key):
+        _summarise(session, from_start=True, past=False)
+
+
+def _summarise(session: Session, *, from_start: bool, past: bool) -> None:
+    work = session.work
+    earlier = {(episode.key, episode.since) for episode in work.stuck.lasting}
+    stimuli = replay.counted(session.mind).filter(session=session.key)
+    if from_start:
+        work = Work()
+    else:
+        stimuli = stimuli.filter(at__gt=session.last_at)
+    times = []
+    for stimulus in replay.in_order(stimuli):
+        work.apply(stimulus)
+        times.append(stimulus.at)
+    session.is_empty = not times  # all of it has been taken back
+    if times:
+        session.started_at = _time(times[0]) if from_start else session.started_at
+        session.last_at = _time(times[-1])
+    for episode in work.stuck.lasting:
+        is_history = past or timezone.now() - _time(episode.last) > LATEST_NEWS
+        if is_history and (episode.key, episode.since) not in earlier:
+            session.nudged[episode.key] = episode.last
+    session.work = work
+    ends = [episode.until for episode in work.stuck.episodes_by(float("inf")) if episode.until]
+    session.stuck_until = _time(max(ends)) if ends else None
+    session.save()
+
+
+def lasting_episodes(mind: Mind, at: float) -> list[Episode]:
+    """Of all its sessions, as they stood at that time. The newest is first."""
+    summaries = Session.objects.filter(mind_id=mind.pk, stuck_until__gt=_time(at)).only("summary")
+    lasting = [
+        replace(episode, until=None)
+        for session in summaries
+        for episode in session.work.stuck.episodes_by(at)
+        if episode.noticed <= at and (episode.until is None or episode.until > at)
+    ]
+    return sorted(lasting, key=lambda episode: -episode.noticed)
+
+
+def _time(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC)

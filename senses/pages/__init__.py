@@ -1,0 +1,1 @@
+"""The views, and what shapes data for them."""
