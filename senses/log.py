@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from dsh_web.core.background import wake
+from dsh_web.core.bulk import insert_all
 from dsh_web.core.errors import Conflict, NotFound
 from senses.engine.state import Kind
 from senses.history.intake import note_heard
@@ -58,7 +59,7 @@ def record(mind: Mind, stimuli: Sequence[Stimulus], *, harness: str = "api", pas
                 stimulus.at, stimulus.arrival = now, arrivals
             fresh.append(stimulus)
         if fresh:
-            Stimulus.objects.bulk_create(fresh)
+            insert_all(fresh)
             _outdate(mind, min(stimulus.at for stimulus in fresh), arrivals - current.arrivals)
             add_to_sessions(mind, fresh, harness, past=past)
     return len(fresh)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
 from itertools import chain, groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -39,6 +39,11 @@ def in_order(stimuli: QuerySet[Stimulus]) -> Iterator[engine.Stimulus]:
     rows = stimuli.order_by("at").values_list(*COLUMNS, named=True)
     for _at, tied in groupby(rows.iterator(chunk_size=2000), itemgetter(0)):
         yield from map(_for_engine, sorted(tied))
+
+
+def sorted_for_engine(stimuli: Iterable[Stimulus]) -> Iterator[engine.Stimulus]:
+    """As `in_order`, for those that are at hand."""
+    return map(_for_engine, sorted(stimuli, key=attrgetter(*COLUMNS[:3])))
 
 
 def _for_engine(row: Any) -> engine.Stimulus:

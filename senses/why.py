@@ -16,6 +16,8 @@ from senses.sight import Sight
 from senses.wording.work import CUES, cue_words
 
 SHOWN = 3
+#: The headline names a second reason if it weighs this much beside the first.
+WORTH_NAMING = 0.2
 NAMES = {
     "message": ngettext_lazy("%(count)d message", "%(count)d messages", "count"),
     "praise": ngettext_lazy("%(count)d word of praise", "%(count)d words of praise", "count"),
@@ -84,7 +86,10 @@ def _mood_and_cause(sight: Sight, of_mood: list[Reason]) -> str:
     lean = moment.state.values["valence"] - moment.state.rest("valence")
     because = [reason for reason in of_mood if reason.effect * lean > 0 and abs(reason.effect) > 0.02]
     if because:
-        return _("Feeling %(mood)s: %(because)s.") % (details | {"because": because[0].text})
+        text = because[0].text
+        if len(because) > 1 and because[1].effect / because[0].effect >= WORTH_NAMING:
+            text = _("%(first)s; %(second)s") % {"first": text, "second": because[1].text}
+        return _("Feeling %(mood)s: %(because)s.") % (details | {"because": text})
     if moment.idle >= 30:
         return _("Feeling %(mood)s: it has been quiet for %(span)s.") % details
     return _("Feeling %(mood)s: nothing has stirred it much.") % details

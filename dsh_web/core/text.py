@@ -11,6 +11,8 @@ CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 def storable(text: str) -> str:
     """PostgreSQL cannot hold NUL, and UTF-8 cannot hold half a surrogate pair."""
+    if text.isascii():
+        return text.replace("\0", "\ufffd")
     return UNSTORABLE.sub("\ufffd", text)
 
 

@@ -17,35 +17,37 @@ LATEST_NEWS = timedelta(minutes=10)
 
 
 def add_to_sessions(mind: Mind, stimuli: Iterable[Stimulus], harness: str, *, past: bool) -> None:
-    times = defaultdict(list)
+    by_session = defaultdict(list)
     for stimulus in stimuli:
         if stimulus.session:
-            times[stimulus.session].append(stimulus.at)
-    if not times:
+            by_session[stimulus.session].append(stimulus)
+    if not by_session:
         return
-    known = {session.key: session for session in mind.sessions.filter(key__in=times)}
-    for key, added in times.items():
-        session = known.get(key) or Session(mind=mind, key=key, harness=harness)
-        in_order = key in known and not session.is_empty and min(added) > session.last_at
-        _summarise(session, from_start=not in_order, past=past)
+    known = {session.key: session for session in mind.sessions.filter(key__in=by_session)}
+    for key, added in by_session.items():
+        session = known.get(key) or Session(mind=mind, key=key, harness=harness, is_empty=True)
+        in_order = session.is_empty or min(stimulus.at for stimulus in added) > session.last_at
+        _summarise(session, added if in_order else None, past=past)
 
 
 def rebuild_session(mind: Mind, key: str) -> None:
     """After one of its stimuli has changed."""
     for session in mind.sessions.filter(key=key):
-        _summarise(session, from_start=True, past=False)
+        _summarise(session, None, past=False)
 
 
-def _summarise(session: Session, *, from_start: bool, past: bool) -> None:
+def _summarise(session: Session, appended: list[Stimulus] | None, *, past: bool) -> None:
+    """With nothing `appended`, it is worked out again from its start."""
     work = session.work
     earlier = {(episode.key, episode.since) for episode in work.stuck.lasting}
-    stimuli = replay.counted(session.mind).filter(session=session.key)
-    if from_start:
+    from_start = appended is None or session.is_empty
+    if appended is None:
         work = Work()
+        stimuli = replay.in_order(replay.counted(session.mind).filter(session=session.key))
     else:
-        stimuli = stimuli.filter(at__gt=session.last_at)
+        stimuli = replay.sorted_for_engine(appended)
     times = []
-    for stimulus in replay.in_order(stimuli):
+    for stimulus in stimuli:
         work.apply(stimulus)
         times.append(stimulus.at)
     session.is_empty = not times  # all of it has been taken back

@@ -13,6 +13,7 @@ from senses.perception.outputs import Output
 from senses.perception.runners import runs_tests
 
 LONGEST_NAME = 60
+LAST_WORDS = 300
 
 
 class Digester:
@@ -67,17 +68,19 @@ def outcome_of(digest: Digester, intent: Intent, text: str | None, *, failed: bo
     else:
         checks = _judge(purpose.checks, output, status=failed, heard=text is not None)
     red = RED in checks.values()
+    # A pipe can hide a failed request, but then its complaint comes last.
+    complaint = output if failed or red else Output(output.text[-LAST_WORDS:])
     call = Call(
         tool=intent.tool,
         name=intent.name,
         path=intent.path,
         arguments=intent.arguments,
-        output=digest(output.steady) if text is not None or failed else "",
+        output=digest(_comparable(intent, output)) if text is not None or failed else "",
         checks=checks,
         failure=digest(output.failure or intent.arguments) if red else "",
         waits=purpose.waits,
         writes=purpose.writes,
-        outage=intent.tool not in ("read", "edit") and output.tells_of_an_outage,
+        outage=intent.tool not in ("read", "edit") and complaint.tells_of_an_outage,
     )
     return call, failed or red
 
@@ -85,6 +88,11 @@ def outcome_of(digest: Digester, intent: Intent, text: str | None, *, failed: bo
 def shows_a_red_check(intent: Intent, text: str) -> bool:
     """By its output alone, for a call whose status is not known."""
     return RED in _judge(intent.purpose.checks, Output(text), status=None, heard=True).values()
+
+
+def _comparable(intent: Intent, output: Output) -> str:
+    """A time or an address in a file is part of the file."""
+    return output.text if intent.tool in ("read", "edit") else output.steady
 
 
 def _is_only_an_answer(output: Output) -> bool:

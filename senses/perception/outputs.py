@@ -102,8 +102,8 @@ OUTAGE = re.compile(
     r"|tls handshake timeout|i/o timeout|50[234] (?:service|bad gateway|gateway)|service unavailable|overloaded_error"
 )
 OUTAGE_HINTS = (
-    *("rate", "too many", "quota", "resol", "not known", "such host", "enotfound", "eai_", "unreachable", "route to"),
-    *("timedout", "reset", "timed out", "timeout", "gateway", "unavailable", "overloaded"),
+    *("limit", "too many", "quota", "resol", "not known", "host", "enotfound", "eai_", "unreachable", "timedout"),
+    *("connreset", "connection ", " timeout", "gateway", "unavailable", "overloaded"),
 )
 #: What differs between two runs that went the same way. Each starts at a digit, which is quick to look for.
 PASSING_DETAIL = re.compile(
@@ -159,11 +159,9 @@ class Output:
 
     @property
     def tells_of_an_outage(self) -> bool:
-        lower = self.text.lower()
-        if not any(hint in lower for hint in OUTAGE_HINTS):
-            return False
+        lines = (line.lower() for line in _lines_with(self.text, OUTAGE_HINTS))
         # A test of what happens on a rate limit quotes the same words.
-        return any(OUTAGE.search(line) and "assert" not in line and "expect" not in line for line in lower.split("\n"))
+        return any(OUTAGE.search(line) and "assert" not in line and "expect" not in line for line in lines)
 
     @cached_property
     def steady(self) -> str:

@@ -53,6 +53,20 @@ def test_a_hook(app, compare):
     )
 
 
+def test_a_hook_after_a_tool_call(app, compare):
+    def run(*command):
+        call = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "pytest | tail"}}
+        call |= {"tool_use_id": str(time.time_ns()), "tool_response": {"stdout": "3 passed in 0.1s"}}
+        text = json.dumps(call | {"session_id": "s", "prompt_id": "p", "cwd": str(app.workspace)})
+        subprocess.run(command, input=text, env=app.env, capture_output=True, text=True)
+
+    app.start()
+    hook = (Path(sys.executable).with_name("dsh-web"), "hook", "claude-code")
+    times = medians(lambda: run(*hook), lambda: run(sys.executable, "-c", "pass"))
+    assert app.get("/minds/default/sessions")["sessions"][0]["tool_calls"] == 42
+    compare("A tool call's hook / python -c pass", *times, 4)
+
+
 def test_adopting(new_app, compare, report):
     def adopt(app):
         process, peak = app.spawn("adopt").popen, 0

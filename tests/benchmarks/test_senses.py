@@ -1,3 +1,5 @@
+import itertools
+import json
 import shutil
 import subprocess
 import time
@@ -6,8 +8,11 @@ from datetime import UTC, datetime, timedelta
 import psutil
 
 from senses.models import Stimulus
+from senses.perception.hearing import hear
 from senses.scan import scan
 from tests.benchmarks.measuring import medians, opening, seed, sense_all, signed_in
+from tests.support import DATA, ROOT, json_lines
+from tests.support.work import edit, shell
 
 TICK = """
 from senses import tasks
@@ -62,6 +67,45 @@ def test_taking_in_events(api, mind, compare):
     times = medians(lambda: api.post("/events", events=batch()), bare, rounds=21)
     assert Stimulus.objects.filter(kind="tool_ok").count() == 44_000
     compare("Taking in 1,000 events / bulk_create", *times, 3)
+
+
+def test_taking_in_tool_calls_with_their_output(api, mind, compare):
+    """Of each five calls, one is a check, one an edit, one a read and two other commands. No two are the same."""
+    runs = json_lines(DATA / "runners.jsonl")
+    source = (ROOT / "senses" / "models.py").read_text("utf-8")
+
+    def call(number):
+        text = source[number % 1000 :][:2000]
+        return [
+            shell(runs[number // 5 % len(runs)]["command"], runs[number // 5 % len(runs)]["output"]),
+            edit(f"src/{number}.py") | {"output": "Updated."},
+            {"kind": "tool_ok", "tool": "read", "path": f"src/{number}.py", "output": text},
+            shell(f"grep -rn name{number} src | head -5", text[:400]),
+            shell(f"git diff src/{number}.py", text),
+        ][number % 5]
+
+    numbers = itertools.count()
+    rounds = 11
+    batches = [
+        json.dumps({"events": [call(n) | {"id": str(n), "session": "one"} for n in itertools.islice(numbers, 1000)]})
+        for _round in range(rounds + 1)
+    ]
+
+    def bare():
+        now = datetime.now(UTC)
+        Stimulus.objects.bulk_create(
+            Stimulus(mind=mind, event_id=str(n), kind="tool_ok", at=now) for n in itertools.islice(numbers, 1000)
+        )
+
+    times = medians(lambda: api.call("POST", "/events", batches.pop()), bare, rounds=rounds)
+    assert mind.sessions.get().work.tool_calls == 12_000
+    compare("Taking in 1,000 tool events with output / bulk_create", *times, 3)
+
+
+def test_hearing_a_long_message(compare):
+    text = "Move the totals into the cart, and keep the old names. 然后把按钮改成蓝色。\n" * 2000
+    times = medians(lambda: hear(text[:100_000]), lambda: hear(text[:1000]))
+    compare("Hearing 100,000 characters / 1,000", *times, 10)
 
 
 def test_a_tick(new_app, compare):

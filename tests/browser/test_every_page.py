@@ -36,7 +36,9 @@ def pages(model, app, cast):
     eventually(lambda: app.get(path)["messages"][-1]["state"] == "done")
     app.python("from dsh_web.harness.example import make_example; make_example()")
     found = [url for url in urls(pk=str(chat)) if not NOT_OURS_OR_NOT_PAGES.match(url)]
-    return [*found, "/senses/example/?span=week", "/settings/lives/category/?name=business", "/nowhere/"]
+    story = app.python("print(Mind.objects.get(slug='example').sessions.exclude(stuck_until=None).first().pk)")
+    sessions = ["/senses/example/sessions/", f"/senses/example/sessions/{story}/"]
+    return [*found, *sessions, "/senses/example/?span=week", "/settings/lives/category/?name=business", "/nowhere/"]
 
 
 @pytest.mark.parametrize(

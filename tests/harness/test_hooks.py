@@ -164,3 +164,14 @@ def test_if_one_file_cannot_be_parsed_neither_changes(command, home, harness):
     with pytest.raises(CommandError, match="left alone"):
         command("connect", harness)
     assert (home / hooks).read_bytes() == FILES[harness][hooks]
+
+
+def test_connecting_again_brings_older_hooks_up_to_date(command, user, home, harness):
+    command("connect", harness)
+    path = home / next(iter(FILES[harness]))
+    current = json.loads(path.read_bytes())
+    older = {name: hooks for name, hooks in current["hooks"].items() if name != "Interrupt"}
+    path.write_text(json.dumps(current | {"hooks": older}))
+    assert "An older release connected it" in user.get("/settings/connections/").text
+    assert "is now up to date" in command("connect", harness)
+    assert json.loads(path.read_bytes()) == current

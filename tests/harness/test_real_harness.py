@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from tests.benchmarks.measuring import signed_in
 from tests.harness.test_hooks import started_for
 from tests.support import eventually, need
 from tests.support.harness import MessagesModel, real_harness
@@ -35,7 +36,8 @@ def test_a_turn_uses_senses_commands_and_a_life(model, app, agent):
         assert harness.run("Run the tests, then ask @mentor", session_id="one").final_response == "They fail."
         for told in ("day_phase", "[exit code: 4]", "Watch the cash.", "not an order", "mentioned: mentor"):
             assert told in agent.seen
-        eventually(lambda: app.reading("residue_trace")["active_events"] >= 4)
+        eventually(lambda: app.get("/minds/default/sessions")["sessions"][0]["turns"])
+        assert app.get("/minds/default/sessions")["sessions"][0]["failures"] == 4
         assert app.reading("need_tension")["dialogue_turns"] == 1
         assert app.reading("affect_core")["valence"] < -0.05
         assert app.get("/voice")["entries"][0]["raw"] == "The tests keep failing and I want to know why."
@@ -100,3 +102,36 @@ def test_with_autostart_the_harness_starts_the_app(app, agent):
     finally:
         for process in started_for(app):
             process.kill()
+
+
+def test_a_stuck_turn_is_nudged_and_the_mood_follows_the_work(app, agent):
+    need("bwrap")
+    app.start()
+    secret = "hunter2-" + "s3cret"
+    test = app.workspace / "test_total.py"
+    test.write_text(f"import unittest\nclass Total(unittest.TestCase):\n    def test(self): assert 0, '{secret}'\n")
+    command = f"TOKEN={secret} python3 -B -m unittest 2>&1 | tail -8"
+    run = [("bash", {"command": command, "description": "Run the tests"})]
+    look = [("bash", {"command": "ls", "description": "Look around"})]
+    agent.script = [run, run, look, run, run, [("text", "Fixed.")]]
+    with real_harness(app, agent) as harness:
+        assert harness.run("Fix the total", session_id="one").final_response == "Fixed."
+        nudged = [str(request["messages"]).count("failed the same way 4 times") for request in agent.requests]
+        assert nudged == [0, 0, 0, 0, 0, 1]
+        assert secret in agent.seen
+
+        harness.run("It is still broken", session_id="one")
+        with signed_in(app) as browser:
+            page = browser.get("/senses/").text
+        assert ("unittest failed 4 times" in page, "you said it was still broken" in page) == (True, True)
+        tense = app.reading("affect_core")
+        assert tense["label"] == "tense"
+        assert [loop["title"] for loop in app.reading("unresolved_weight")["unresolved_items"]] == ["unittest is red"]
+
+        test.write_text(test.read_text().replace("assert 0", "assert 1"))
+        agent.script = [run, [("text", "Now it passes.")]]
+        harness.run("Try again", session_id="one")
+        eventually(lambda: app.reading("unresolved_weight")["count"] == 0)
+        assert app.reading("affect_core")["valence"] > tense["valence"] + 0.15
+    ours = [path for path in app.data.rglob("*") if path.is_file()]
+    assert [path for path in [*ours, app.server.log] if secret.encode() in path.read_bytes()] == []

@@ -22,6 +22,7 @@ from senses.models import Mind, SenseSettings
 from senses.readings import read_all
 from senses.settling import settle_mind
 from senses.sight import look
+from tests.support.work import GREEN, edit, red, say
 
 pytestmark = pytest.mark.usefixtures("clock", "mind")
 
@@ -36,10 +37,14 @@ KINDS = [
     "turn_failed",
     "activity",
 ]
+STEPS = [{"kind": kind} for kind in KINDS]
+#: Reds are the likeliest, so that some histories get stuck.
+STEPS += [*[red()] * 8, GREEN, edit(), edit(kind="tool_failed"), say("still broken"), say("that works")]
 minutes = st.one_of(st.integers(1, 8), st.integers(1, 3000))
-histories = st.lists(
-    st.tuples(minutes, st.sampled_from(KINDS), st.sampled_from([0, 0.1, 0.5, 1])), min_size=1, max_size=30
-)
+levels = st.sampled_from([0, 0.1, 0.5, 1])
+histories = st.lists(st.tuples(minutes, st.sampled_from(KINDS), levels), min_size=1, max_size=30)
+steps = st.builds(lambda step, session: step | {"session": session}, st.sampled_from(STEPS), st.sampled_from("aaab"))
+work = st.lists(st.tuples(st.integers(1, 40), steps, levels), min_size=10, max_size=30)
 numbers = itertools.count()
 
 
@@ -48,18 +53,21 @@ def new_mind(**fields):
 
 
 def events(mind, history):
+    """A step is a kind, or an event's fields."""
     now = timezone.now()
+    fields = [step if isinstance(step, dict) else {"kind": step} for _ago, step, _level in history]
     return [
-        Event(id=f"e{n}", mind=mind.slug, at=now - timedelta(minutes=ago), kind=kind, level=level)
-        for n, (ago, kind, level) in enumerate(history)
+        Event(id=f"e{n}", mind=mind.slug, at=now - timedelta(minutes=ago), level=level, **fields[n])
+        for n, (ago, _step, level) in enumerate(history)
     ]
 
 
 def readings(mind, at=None):
-    return read_all(look(mind, at))
+    sessions = mind.sessions.filter(is_empty=False)
+    return read_all(look(mind, at)), {each.key: (each.started_at, each.last_at, each.work) for each in sessions}
 
 
-@given(histories, st.randoms())
+@given(histories | work, st.randoms())
 def test_order_repeats_settling_and_reading_change_nothing(history, random):
     plain, troubled = new_mind(), new_mind()
     take_in(events(plain, history))
@@ -72,7 +80,7 @@ def test_order_repeats_settling_and_reading_change_nothing(history, random):
         assert readings(troubled, at) == readings(plain, at)
 
 
-@given(histories, st.data())
+@given(histories | work, st.data())
 def test_retracting_equals_never_having_sent(history, data):
     gone = data.draw(st.integers(0, len(history) - 1))
     whole, spared, retracted = new_mind(), new_mind(), new_mind()
