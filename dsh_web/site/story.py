@@ -1,7 +1,7 @@
 """One session, told in order: what was said, what the checks showed, where it got stuck, and the diary's lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
 
@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 
 from dsh_web.core.pages import Request, pager
 from senses.engine.stimuli import CALLS, GREEN, RED, SPEECH, Call, Kind
-from senses.engine.stuck import Episode
+from senses.engine.stuck import THRESHOLDS, Episode
 from senses.models import Session, Stimulus
 from senses.pages.sessions import row_of
 from senses.phrases import listing
@@ -87,7 +87,8 @@ def _as_one(beats: list[Beat]) -> Beat:
 
 def _episode_beats(episodes: list[Episode]) -> Iterator[Beat]:
     for episode in episodes:
-        stuck = _("Stuck: %(fact)s") % {"fact": episode_fact(episode)}
+        as_noticed = replace(episode, count=THRESHOLDS[episode.rule], last=episode.noticed)
+        stuck = _("Stuck: %(fact)s") % {"fact": episode_fact(as_noticed)}
         yield Beat(datetime.fromtimestamp(episode.noticed, UTC), "stuck", stuck)
         if episode.until:
             yield Beat(datetime.fromtimestamp(episode.until, UTC), "unstuck", _("That episode ended."))
