@@ -16,6 +16,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 
 from dsh_web.core.body_limit import BodyLimit
+from dsh_web.core.traffic import Traffic
 
 site = ServeStaticASGI(get_asgi_application())
 for finder in get_finders():
@@ -45,4 +46,4 @@ async def lifespan(_: Starlette) -> AsyncIterator[None]:
         await run_in_threadpool(embedded.stop)
 
 
-application = Starlette(routes=routes(), middleware=[Middleware(BodyLimit)], lifespan=lifespan)
+application = Starlette(routes=routes(), middleware=[Middleware(BodyLimit), Middleware(Traffic)], lifespan=lifespan)

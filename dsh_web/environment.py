@@ -67,6 +67,7 @@ def database(folder: Path) -> dict[str, Any]:
             # A deferred transaction that later writes fails at once when it meets another writer.
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            # Without secure_delete, deleted text would stay in the file's free pages.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
         },
     }

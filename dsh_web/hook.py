@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 HARNESSES = ("claude-code", "codex")
 USAGE = f"usage: dsh-web hook {'|'.join(HARNESSES)}\n\nReads a hook's JSON on standard input. See `dsh-web connect`."
 PATIENCE_SECONDS = 2
+LOOPBACK_SECONDS = 0.2
 RESTART_SECONDS = 20
+#: On Windows: DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP, so that the app outlives the harness's console.
+DETACHED = 0x208 if os.name == "nt" else 0
 #: All that the app's readers use.
 FORWARDED = (
     *("hook_event_name", "session_id", "cwd", "transcript_path", "prompt_id", "turn_id", "agent_id"),
@@ -49,7 +52,7 @@ def main(arguments: list[str]) -> None:
 
 def forward(harness: str, payload: dict[str, object]) -> str:
     """Returns what to add to the model's context: a turn's note, or a nudge in the middle of one."""
-    folder = os.path.join(os.path.expanduser(os.environ.get("DSH_HOME") or "~/.dsh"), "dsh-web")
+    folder = data_folder()
     event = slim(payload)
     try:
         if payload["hook_event_name"] == "UserPromptSubmit":
@@ -98,8 +101,7 @@ def post(folder: str, path: str, body: dict[str, object]) -> "dict[str, Any]":
         f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
     )
     deadline, answer = time.monotonic() + PATIENCE_SECONDS, b""
-    # As bytes, the name needs no IDNA tables.
-    link = socket.create_connection((host.strip("[]").encode(), port), PATIENCE_SECONDS)  # type: ignore[arg-type]
+    link = connect(host.strip("[]"), port)
     if scheme == "https":
         import ssl
 
@@ -112,6 +114,22 @@ def post(folder: str, path: str, body: dict[str, object]) -> "dict[str, Any]":
     if answer.split(b" ", 2)[1:2] != [b"200"]:
         raise ValueError("refused")
     return dict(json.loads(answer.partition(b"\r\n\r\n")[2]))
+
+
+def connect(host: str, port: str) -> socket.socket:
+    """Windows takes two seconds to refuse a closed port of its own, where an open one answers at once."""
+    seconds = LOOPBACK_SECONDS if host in ("127.0.0.1", "localhost", "::1") else PATIENCE_SECONDS
+    try:
+        # As bytes, the name needs no IDNA tables.
+        link = socket.create_connection((host.encode(), port), seconds)  # type: ignore[arg-type]
+    except TimeoutError:
+        raise ConnectionRefusedError from None
+    link.settimeout(PATIENCE_SECONDS)
+    return link
+
+
+def data_folder() -> str:
+    return os.path.join(os.path.expanduser(os.environ.get("DSH_HOME") or "~/.dsh"), "dsh-web")
 
 
 def leave_marker(folder: str, harness: str, transcript: str) -> None:
@@ -132,4 +150,11 @@ def autostart(folder: str, harness: str) -> None:
 
         with open(log, "ab") as output:
             os.utime(log)
-            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
+            subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                creationflags=DETACHED,
+            )

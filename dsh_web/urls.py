@@ -1,9 +1,8 @@
 from django.contrib import admin
-from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
-from django.views.generic import RedirectView
 
 from dsh_web.core.api import build_api, unknown_route
+from dsh_web.core.views.account import admin_sign_in
 
 api = build_api(*(f"{app}.api.router" for app in ("dsh_web.harness", "senses", "voice", "lives", "lives.chat")))
 
@@ -19,7 +18,6 @@ urlpatterns = [
     path("", include("dsh_web.core.urls")),
     path("api/v1/", api.urls),
     path("api/<path:route>", unknown_route),
-    # One door for passwords, where guessing is slowed.
-    path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="sign-in", query_string=True))),
+    path("admin/login/", admin_sign_in),
     path("admin/", admin.site.urls),
 ]

@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event
 
@@ -19,7 +20,7 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
 from dsh_web.core.text import clip
-from lives.models import Consultation, Life, LifeSettings
+from lives.models import CONSULTATION_SECONDS, Consultation, Life, LifeSettings
 from lives.providers import dsh, spawn
 from lives.records import mind_of
 from lives.search import by_fit, in_category
@@ -27,7 +28,7 @@ from senses.messages import hear
 from senses.models import SenseSettings
 from senses.note import give_note
 
-DEADLINE_SECONDS = 180
+DEADLINE_SECONDS = CONSULTATION_SECONDS
 PROVIDERS = {"spawn": spawn.ask, "dsh": dsh.ask}
 
 
@@ -69,7 +70,7 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
         dsh.check_installed()
     targets = {model: target_for(Purpose.LIVES, model) for model in {life.model for life in lives}}
     language, batch, stop = translation.get_language(), uuid.uuid4() if len(lives) > 1 else None, Event()
-    outcomes = [Outcome(Consultation(life=life, batch=batch, question=question)) for life in lives]
+    outcomes = [Outcome(Consultation(life=life, batch=batch, question=question, finished=False)) for life in lives]
 
     def ask(outcome: Outcome, target: Target, note: str) -> None:
         asked, started = outcome.consultation, time.monotonic()
@@ -94,8 +95,8 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
                 pool.submit(ask, outcome, targets[life.model], note)
                 for outcome, life, note in zip(outcomes, lives, notes, strict=True)
             ]
-            for life in lives:  # while the model thinks
-                hear(mind_of(life), question, about_its_work=False)
+            for outcome in outcomes:  # while the model thinks
+                _begin(outcome.consultation)
             while wait(asking, 0.1).not_done and not give_up():
                 pass
         finally:
@@ -106,10 +107,19 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
     return outcomes
 
 
+def _begin(consultation: Consultation) -> None:
+    """It is stored at once, so that a page that is opened meanwhile shows it."""
+    with suppress(NotFound), transaction.atomic():  # the life has been deleted
+        hear(mind_of(consultation.life), consultation.question, about_its_work=False)
+        consultation.save()
+
+
 @transaction.atomic
 def _keep(consultations: list[Consultation]) -> None:
-    living = set(Life.objects.filter(pk__in=[each.life_id for each in consultations]).values_list("pk", flat=True))
-    Consultation.objects.bulk_create([each for each in consultations if each.life_id in living])
+    for each in consultations:
+        each.finished = True
+        results = ("answer", "error", "seconds", "input_tokens", "output_tokens", "finished")
+        Consultation.objects.filter(pk=each.pk).update(**{name: getattr(each, name) for name in results})
     usage = Usage(sum(each.input_tokens for each in consultations), sum(each.output_tokens for each in consultations))
     count_usage(Purpose.LIVES, usage, len(consultations))
 

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.errors import Problem
+from dsh_web.core.forms import FillsFromFile
 from dsh_web.core.tokens import digest
 from lives import identity
 from lives.importing import files
@@ -16,7 +17,7 @@ from lives.providers import dsh
 from lives.records import check_identity, save_life, tidy_persona
 
 
-class LifeForm(forms.ModelForm[Life]):
+class LifeForm(FillsFromFile, forms.ModelForm[Life]):
     """For the settings page and the admin. `store` saves it."""
 
     persona = forms.CharField(label=_("Persona"), required=False, widget=forms.Textarea(attrs={"rows": 10}))
@@ -75,7 +76,11 @@ class LifeForm(forms.ModelForm[Life]):
         except Problem as problem:
             self.upload_problem = str(problem)
             return
-        self.typed.update(persona=draft.persona, agent="")
+        self.upload_problem = self.fill_box("persona", draft.persona, saved=self.on_disk or self.instance.agent)
+        self.typed = self.data = dict(self.data.items())
+        if self.typed.get("persona") != draft.persona:
+            return
+        self.typed["agent"] = ""
         for field in ("name", "id", "description", "tag_text", "greeting"):
             self.typed[field] = self.typed.get(field) or getattr(draft.life, field)
 
@@ -107,6 +112,9 @@ class LifeForm(forms.ModelForm[Life]):
             raise forms.ValidationError({"persona": message % {"text": self.on_disk}})
         data["persona"] = typed
         check_identity(Life(id=data.get("id", "new"), agent=data["agent"]), typed)
+        if data["agent"] and typed not in ("", self.on_disk):
+            message = _("An Agent file is the sole identity, so this persona would not be used. Clear one of the two.")
+            raise forms.ValidationError({"persona": message})
 
     def store(self) -> Life:
         return save_life(self.instance, self.cleaned_data["persona"])

@@ -10,7 +10,11 @@ from lives.models import Life
 #: A letter or digit of a script that puts spaces between its words.
 SPACED = r"[^\W\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"
 NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`|(?<![a-z])(?:https?://|www\.)[!-~]+", re.DOTALL | re.IGNORECASE)
-AT = re.compile(rf"(?<!{SPACED})(?<![/\\@])(?<!{SPACED}[.+-])[@＠]")
+AT = re.compile(r"(?<![/\\@])[@＠]")
+#: What could be the first half of an e-mail address, and what could be the second.
+MAILBOX = re.compile(rf"{SPACED}(?:{SPACED}|[.+-])*+\Z")
+DOMAIN = re.compile(r"\.[A-Za-z]")
+CHINESE = re.compile(r"[\u2e80-\u9fff]")
 #: After a name, these make it part of something longer: a word, a package, a domain.
 CONTINUES = re.compile(rf"{SPACED}|[-./]{SPACED}")
 
@@ -26,9 +30,19 @@ def find_mentions(text: str, names: Mapping[str, str]) -> list[str]:
             if written.lower() in handles and not (
                 re.match(SPACED, written[-1]) and CONTINUES.match(prose, at.end() + length)
             ):
-                found.append(handles[written.lower()])
+                if not _is_an_address(prose, at.start(), at.end() + length):
+                    found.append(handles[written.lower()])
                 break
     return list(dict.fromkeys(found))
+
+
+def _is_an_address(text: str, at: int, end: int) -> bool:
+    """Chinese has no spaces, so there a mention may follow a Latin word directly. Elsewhere that is `user@host`."""
+    mailbox = MAILBOX.search(text, max(0, at - 64), at)
+    if mailbox is None:
+        return False
+    around = text[max(0, mailbox.start() - 1) : end + 1]
+    return bool(DOMAIN.match(text, end)) or not (CHINESE.search(around) or text[at] == "＠")
 
 
 def mentioned_lives(text: str, *, enabled: bool = True) -> list[str]:

@@ -1,24 +1,38 @@
 import os
 import re
+from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from slugify import slugify
 
 from dsh_web.core.models import Singleton
 from dsh_web.core.text import one_line
 from lives import identity
 from senses.models import Mind
 
+CONSULTATION_SECONDS = 180
 ID_PATTERN = r"\A[a-z0-9][a-z0-9-]*\Z"
+CHINESE_CATEGORIES = {"business": "商业", "science": "科学", "culture": "文化", "custom": "自定义"}
 TAG_SEPARATOR = re.compile("[,，、]")
 
 
 def tidy_tags(tags: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, (one_line(part) for tag in tags for part in TAG_SEPARATOR.split(tag)))))
+
+
+def search_text_of(life: Any) -> str:
+    """Migrations give it their own kind of life."""
+    sounds = slugify(life.name)
+    initials = "" if life.name.isascii() else "".join(part[:1] for part in sounds.split("-"))
+    category = [life.category, CHINESE_CATEGORIES.get(life.category, ""), life.custom_category]
+    words = [life.id, life.name, sounds.replace("-", ""), initials, *category, life.tag_text, life.description]
+    return " ".join(words).casefold()
 
 
 class Life(models.Model):
@@ -54,6 +68,10 @@ class Life(models.Model):
     folders = models.TextField(_("folders that it may read"), max_length=10_000, blank=True)
     #: A digest of what it was imported from, so that importing that again changes nothing, even after an edit.
     origin = models.CharField(max_length=64, blank=True, editable=False, db_index=True)
+    #: A digest of the other fields as they were imported, to tell a changed file from a life that was edited here.
+    origin_details = models.CharField(max_length=64, blank=True, editable=False)
+    #: All that it can be found by, in lower case, with its name in pinyin too.
+    search_text = models.TextField(blank=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     #: This app wrote the managed file. One that it merely found is copied before a change, and never deleted.
     owns_file = models.BooleanField(default=False, editable=False)
@@ -67,6 +85,10 @@ class Life(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.search_text = search_text_of(self)
+        super().save(*args, **kwargs)
 
     @property
     def tags(self) -> list[str]:
@@ -134,6 +156,8 @@ class Consultation(models.Model):
     answer = models.TextField(_("answer"), blank=True)
     error = models.TextField(_("error"), blank=True)
     at = models.DateTimeField(_("time"), default=timezone.now)
+    #: False while the life is still thinking, and for good if the app was stopped meanwhile.
+    finished = models.BooleanField(default=True, editable=False)
     seconds = models.FloatField(_("seconds"), default=0)
     input_tokens = models.PositiveIntegerField(_("input tokens"), default=0)
     output_tokens = models.PositiveIntegerField(_("output tokens"), default=0)
@@ -145,3 +169,7 @@ class Consultation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.life_id}: {self.question[:50]}"
+
+    @property
+    def is_running(self) -> bool:
+        return not self.finished and timezone.now() - self.at < timedelta(seconds=CONSULTATION_SECONDS + 20)

@@ -56,14 +56,16 @@ def save_life(life: Life, persona: str | None = None) -> Life:
     with transaction.atomic():
         life.save(force_insert=adding)
         if not life.agent and persona is not None:
-            _write_persona(life, tidy_persona(persona))
+            _write_persona(life, persona)
     return life
 
 
 def _write_persona(life: Life, persona: str) -> None:
-    path, shown = life.identity_path, ""
+    persona = tidy_persona(persona)
+    path = identity.managed_path(life.id)
+    shown = ""
     with suppress(IdentityError):
-        shown = life.read_identity()
+        shown = identity.read_identity(path)
     if shown == persona:
         return
     try:
@@ -115,7 +117,17 @@ def moment_of(life: Life) -> Moment:
 def duplicate_life(life: Life) -> Life:
     ids = (f"{life.id[:56]}-{number}" for number in count(2))
     copy = Life(id=next(each for each in ids if not Life.objects.filter(pk=each).exists()), enabled=life.enabled)
-    for name in ("description", "category", "custom_category", "tag_text", "agent", "model", "moody", "greeting"):
+    for name in (
+        "description",
+        "category",
+        "custom_category",
+        "tag_text",
+        "agent",
+        "model",
+        "moody",
+        "greeting",
+        "folders",
+    ):
         setattr(copy, name, getattr(life, name))
     copy.name = clip(_("%(name)s (copy)") % {"name": life.name}, 100)
     return save_life(copy, life.read_identity())

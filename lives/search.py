@@ -8,12 +8,13 @@ from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Disabled, NotFound
+from dsh_web.core.searching import words_of
 from dsh_web.core.text import clip
-from lives.models import Life
+from lives.models import CHINESE_CATEGORIES, Life
 
 SEARCHED = ("id", "name", "tag_text", "description", "custom_category")
 #: A model that is spoken to in Chinese may name a category so.
-CATEGORY_NAMES = {"商业": "business", "科学": "science", "文化": "culture", "自定义": "custom"}
+CATEGORY_NAMES = {name: category for category, name in CHINESE_CATEGORIES.items()}
 WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
 COMMON = re.compile("an?|and|are|can|do|does|for|how|i|in|is|it|my|of|on|or|should|that|the|this|to|we|what|with|you")
 
@@ -48,9 +49,15 @@ def in_category(lives: QuerySet[Life], category: str) -> QuerySet[Life]:
 
 def containing(lives: QuerySet[Life], query: str) -> QuerySet[Life]:
     """Those that have every word somewhere."""
-    for word in query[:200].split():
-        lives = lives.filter(Q.create([(f"{field}__icontains", word) for field in SEARCHED], Q.OR))
+    for word in words_of(query):
+        lives = lives.filter(search_text__contains=word.casefold().lstrip("@＠"))
     return lives
+
+
+def categories() -> list[tuple[str, str]]:
+    """Those in use, each with its label."""
+    rows = Life.objects.order_by("category", "custom_category").values("category", "custom_category").distinct()
+    return list({life.group: str(life.group_label) for life in (Life(**row) for row in rows)}.items())
 
 
 def terms(text: str) -> set[str]:
@@ -71,7 +78,7 @@ def by_fit(lives: Iterable[Life], text: str) -> list[tuple[Life, int]]:
     def score(life: Life) -> int:
         named = f"{life.id} {life.name} {life.group}"
         tags = sum(bool(terms(tag) & wanted) or (not tag.isascii() and tag in folded) for tag in life.tags)
-        typed = folded in f"{named} {life.tag_text} {life.description}".casefold()
+        typed = folded.lstrip("@＠") in life.search_text
         return 3 * tags + 2 * len(terms(named) & wanted) + len(terms(life.description) & wanted) + 2 * typed
 
     return sorted(((life, score(life)) for life in lives), key=lambda pair: -pair[1])

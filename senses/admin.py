@@ -20,6 +20,7 @@ from senses.models import (
     Session,
     Stimulus,
 )
+from senses.workspaces import remove_workspace
 
 
 @admin.register(Mind)
@@ -31,6 +32,12 @@ class MindAdmin(OwnerAdmin):
 
     def save_model(self, request: HttpRequest, obj: Mind, form: Any, change: bool) -> None:
         minds.save_mind(obj)
+
+    def delete_model(self, request: HttpRequest, obj: Mind) -> None:
+        remove_workspace(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Mind]) -> None:
+        apply_to_each(request, queryset, remove_workspace)
 
 
 @admin.register(Stimulus)

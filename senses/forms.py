@@ -7,6 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.documents import decode
 from dsh_web.core.errors import Problem
+from dsh_web.core.forms import FillsFromFile
+from dsh_web.core.text import with_plain_newlines
 from senses import temperament_files
 from senses.catalogue import SENSES, Sense
 from senses.engine.temperament import PRESETS, Temperament
@@ -25,7 +27,7 @@ class MindForm(forms.ModelForm[Mind]):
 
     class Meta:
         model = Mind
-        fields = ["temperament", "timezone", "paused"]
+        fields = ["title", "temperament", "timezone", "paused"]
         widgets = {"timezone": forms.TextInput(attrs={"list": "time-zones"})}
 
 
@@ -52,7 +54,7 @@ class SenseSettingsForm(forms.ModelForm[SenseSettings]):
 
     class Meta:
         model = SenseSettings
-        fields = ["active", "mood_in_note", "check_loops", "nudges", "praise", "rebuke"]
+        fields = ["active", "mood_in_note", "check_loops", "nudges", "praise", "rebuke", "keep_days"]
         widgets = {"praise": forms.Textarea(attrs={"rows": 4}), "rebuke": forms.Textarea(attrs={"rows": 4})}
         help_texts = {
             "praise": _("One on each line. A phrase counts only as a whole clause of a message."),
@@ -67,7 +69,7 @@ class SenseSettingsForm(forms.ModelForm[SenseSettings]):
         self.instance.disabled = [sense for sense in SENSES if sense not in self.cleaned_data["active"]]
 
 
-class TemperamentForm(forms.ModelForm[CustomTemperament]):
+class TemperamentForm(FillsFromFile, forms.ModelForm[CustomTemperament]):
     text = forms.CharField(
         label=_("Constants"),
         required=False,
@@ -83,19 +85,25 @@ class TemperamentForm(forms.ModelForm[CustomTemperament]):
     def __init__(self, *args: Any, start: Temperament | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.old = start or PRESETS["default"].changed(self.instance.constants)
-        self.initial["text"] = temperament_files.to_yaml(self.old)
+        self.initial["text"] = temperament_files.text_of(self.old, self.instance.source)
         self.new: Temperament | None = None
 
     def clean(self) -> None:
         super().clean()
-        upload = self.cleaned_data.get("upload")
+        text = self.cleaned_data.get("text", "")
+        field = "text"
         try:
-            text = decode(upload.read()) if upload else self.cleaned_data.get("text", "")
+            if upload := self.cleaned_data.get("upload"):
+                field = "upload"
+                text = with_plain_newlines(decode(upload.read(temperament_files.LONGEST * 4 + 1)))
+                if objection := self.fill_box("text", text, saved=self.initial["text"] if self.instance.pk else ""):
+                    raise Problem(objection)
             self.new = temperament_files.from_yaml(text)
-            self.data = dict(self.data.items()) | {"text": text}
-            self.instance.constants = self.new.model_dump(mode="json")
         except Problem as problem:
-            self.add_error("upload" if upload else "text", str(problem))
+            self.add_error(field, str(problem))
+        else:
+            self.instance.constants = self.new.model_dump(mode="json")
+            self.instance.source = with_plain_newlines(text)
 
 
 class MomentForm(forms.Form):

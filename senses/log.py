@@ -95,6 +95,13 @@ def correct_heard(message: Stimulus, kind: str) -> None:
         _changed(message)
 
 
+def take_lift_away(mind: Mind, loop_key: str) -> None:
+    """A loop that is reopened was not really resolved. The past still shows it closed, but without the relief."""
+    for stimulus in mind.stimuli.filter(kind=Kind.LOOP_RESOLVED, detail=loop_key, strength__gt=0):
+        Stimulus.objects.filter(pk=stimulus.pk).update(strength=0)
+        _outdate(mind, stimulus.at)
+
+
 def _changed(stimulus: Stimulus) -> None:
     _outdate(stimulus.mind, stimulus.at)
     rebuild_session(stimulus.mind, stimulus.session)

@@ -1,22 +1,25 @@
 """Open loops: things left unfinished. Each change is also a stimulus, so the past shows the loops that it had."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from dsh_web.core.background import wake
 from dsh_web.core.errors import Conflict, NotFound
 from dsh_web.core.text import clip, one_line
 from senses.engine.state import CHECK_LOOP, Kind
-from senses.log import locked, new_stimulus, pull_back, record
+from senses.log import locked, new_stimulus, pull_back, record, take_lift_away
 from senses.models import Mind, OpenLoop
 from senses.sight import look
 
 
 def add_loop(mind: Mind, title: str, note: str = "") -> OpenLoop:
     """A title that is already open changes nothing."""
-    with locked(mind):
+    with _changing(mind):
         if existing := mind.loops.filter(title=one_line(title), resolved_at=None).first():
             return existing
         loop = OpenLoop(mind=mind, key=f"u-{secrets.token_hex(4)}", title=one_line(title), note=note.strip())
@@ -28,7 +31,7 @@ def add_loop(mind: Mind, title: str, note: str = "") -> OpenLoop:
 
 def resolve_loop(mind: Mind, name: str) -> OpenLoop:
     """`name` is an open loop's id or title."""
-    with locked(mind):
+    with _changing(mind):
         loops = [*mind.loops.filter(resolved_at=None).order_by("created_at"), *_check_loops(mind)]
         loop = _named(loops, one_line(name))
         if loop is None:
@@ -42,14 +45,33 @@ def resolve_loop(mind: Mind, name: str) -> OpenLoop:
 
 
 def reopen_loop(mind: Mind, key: str) -> None:
-    """It keeps its age."""
-    with locked(mind):
-        if loop := mind.loops.filter(key=key, resolved_at__isnull=False).first():
-            if mind.loops.filter(title=loop.title, resolved_at=None).exists():
-                raise Conflict(_("A loop with this title is already open."))
-            _log(loop, Kind.LOOP_REOPENED)
-            loop.resolved_at = None
-            loop.save()
+    """It keeps its age. `key` may also be its title. One that is open already stays so."""
+    with _changing(mind):
+        name = one_line(key)
+        loops = list(
+            mind.loops.filter(Q(key=name) | Q(title__iexact=name)).order_by(F("resolved_at").desc(nulls_first=True))
+        )
+        loop = _named(loops, name)
+        if loop is None:
+            raise NotFound(_("No resolved loop is called “%(name)s”.") % {"name": clip(name, 80)})
+        if loop.resolved_at is None:
+            return
+        if mind.loops.filter(title=loop.title, resolved_at=None).exists():
+            raise Conflict(_("A loop with this title is already open."))
+        take_lift_away(mind, loop.key)
+        _log(loop, Kind.LOOP_REOPENED)
+        loop.resolved_at = None
+        loop.save()
+
+
+@contextmanager
+def _changing(mind: Mind) -> Iterator[None]:
+    with locked(mind) as current:
+        if current.paused:
+            raise Conflict(
+                _("This workspace is paused, so its loops cannot change. Resume it under Settings → Senses.")
+            )
+        yield
 
 
 def _check_loops(mind: Mind) -> list[OpenLoop]:

@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from senses import replay
 from senses.engine.state import Kind
+from senses.engine.temperament import Temperament
 from senses.log import locked, new_stimulus, pull_back, record
 from senses.models import CustomTemperament, Mind, Room, SeenFolder, SenseSettings, temperament_named
 
-SETTABLE = ["slug", "workspace", "remote", "paused", "fallback", "temperament", "timezone"]
+SETTABLE = ["slug", "title", "workspace", "remote", "paused", "fallback", "temperament", "timezone"]
 
 
 @transaction.atomic
@@ -27,13 +28,17 @@ def save_mind(mind: Mind) -> Mind:
     return mind
 
 
-def log_temperament(mind: Mind) -> None:
-    """Log its constants if they have changed. The past keeps those that it was lived with."""
-    temperament = temperament_named(mind.temperament)
+def as_logged(mind: Mind, temperament: Temperament) -> Temperament:
     if mind.role == Mind.Role.LIFE:
         temperament = temperament.without_room()
     if not SenseSettings.load().check_loops:
         temperament = temperament.changed({"loops": {"automatic": False}})
+    return temperament
+
+
+def log_temperament(mind: Mind) -> None:
+    """Log its constants if they have changed. The past keeps those that it was lived with."""
+    temperament = as_logged(mind, temperament_named(mind.temperament))
     last = replay.counted(mind).filter(kind=Kind.TEMPERAMENT).order_by("-pk").first()
     if last is None or replay.logged_temperament(last.detail) != temperament:
         at = None if last else min(mind.created_at, timezone.now())

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.timezone import now
 from django.utils.translation import gettext
@@ -27,6 +28,8 @@ WORK = TypeAdapter(Work)
 class CustomTemperament(models.Model):
     name = models.SlugField(_("name"), unique=True, allow_unicode=True)
     constants = models.JSONField(_("constants"), default=dict, blank=True)
+    #: As the user wrote it, with their comments.
+    source = models.TextField(blank=True, editable=False)
 
     class Meta:
         ordering = ["name"]
@@ -79,6 +82,7 @@ class Mind(models.Model):
         EXAMPLE = "example", _("example")
 
     slug = models.SlugField(_("name"), max_length=80, unique=True)
+    title = models.CharField(_("title"), max_length=100, blank=True, help_text=_("What the pages call it."))
     role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.AGENT, editable=False)
     workspace = models.CharField(_("workspace"), max_length=800, unique=True, null=True, blank=True)
     remote = models.BooleanField(
@@ -111,7 +115,7 @@ class Mind(models.Model):
         verbose_name_plural = _("minds")
 
     def __str__(self) -> str:
-        return self.slug
+        return self.title or self.slug
 
     def listed_sessions(self) -> "models.QuerySet[Session]":
         """Newest first."""
@@ -331,6 +335,13 @@ class SenseSettings(Singleton):
     nudges = models.BooleanField(_("Nudge the agent when it is stuck"), default=True)
     praise = models.TextField(_("praise phrases"), max_length=10_000, blank=True)
     rebuke = models.TextField(_("rebuke phrases"), max_length=10_000, blank=True)
+    keep_days = models.PositiveIntegerField(
+        _("Forget history older than"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(7), MaxValueValidator(36_500)],
+        help_text=_("In days, at least 7. Loops stay. Leave it empty to keep everything."),
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("sense settings")

@@ -1,18 +1,21 @@
 """Reading a workspace's file times. Never their contents."""
 
+import logging
 import os
-import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import rignore
 from django.conf import settings
 
 from dsh_web.core import limits
 from dsh_web.core.background import stopping
+from senses.workspace.ignoring import SKIPPED as SKIPPED
+from senses.workspace.ignoring import Ignores
 
-SKIPPED = (".git", ".dsh", "node_modules", ".venv", "venv", "__pycache__", ".cache", "dist", "build", "target")
+logger = logging.getLogger(__name__)
+
+Entry = os.DirEntry[str]
 
 
 @dataclass(frozen=True, order=True)
@@ -35,26 +38,30 @@ class Scan:
 def scan(root: Path, since: float, until: float) -> Scan:
     """Raises OSError if the folder itself cannot be read: that is not a room that emptied."""
     os.scandir(root).close()
-    found, floor = Scan(), 0.0
-    for path in walk(root):
-        try:
-            status = os.lstat(path)
-        except OSError:
-            continue
-        if not stat.S_ISREG(status.st_mode):
-            continue
-        if found.file_count == limits.SCAN_FILES:
-            found.truncated = True
+    found = Scan()
+    floor = 0.0
+    for _folder, entries in _folders(root):
+        for entry in entries:
+            try:
+                if entry.is_symlink() or not entry.is_file():
+                    continue
+                status = entry.stat()
+            except OSError:  # it has just been deleted
+                continue
+            if found.file_count == limits.SCAN_FILES:
+                found.truncated = True
+                break
+            found.file_count += 1
+            modified = status.st_mtime
+            if since < modified <= until:
+                found.times.append(modified)
+            if floor < modified <= until:
+                found.newest.append(Change(modified, Path(entry.path), status.st_size))
+                if len(found.newest) == 50:
+                    found.newest = _newest(found.newest)
+                    floor = found.newest[-1].modified
+        if found.truncated:
             break
-        found.file_count += 1
-        modified = status.st_mtime
-        if since < modified <= until:
-            found.times.append(modified)
-        if floor < modified <= until:
-            found.newest.append(Change(modified, path, status.st_size))
-            if len(found.newest) == 500:
-                found.newest = _newest(found.newest)
-                floor = found.newest[-1].modified
     os.scandir(root).close()  # it may have vanished meanwhile
     found.newest = _newest(found.newest)
     return found
@@ -66,28 +73,32 @@ def _newest(changes: list[Change]) -> list[Change]:
 
 def walk(root: Path) -> Iterator[Path]:
     """All below it that is neither ignored nor ours. Raises InterruptedError when the app is stopping."""
-    ours = [settings.DATA_DIR, settings.DSH_HOME / "inner-voice", settings.DSH_HOME / "digital-life"]
-    inside = [folder.relative_to(root).as_posix() for folder in ours if folder.is_relative_to(root)]
-    walker = rignore.walk(
-        root,
-        ignore_hidden=False,
-        read_ignore_files=False,
-        read_global_git_ignore=False,
-        # A dotfiles repository in the home folder often ignores everything below it.
-        read_parents_ignores=False,
-        require_git=False,
-        follow_links=False,
-        overrides=[f"!{name}/" for name in SKIPPED] + ["!/" + _literal(folder) for folder in inside],
-    )
-    while not stopping.is_set():
+    for folder, entries in _folders(root):
+        yield Path(folder)
+        yield from map(Path, entries)
+
+
+def _folders(root: Path) -> Iterator[tuple[str, list[Entry]]]:
+    """Each folder, with what it holds besides folders. Links are not followed."""
+    ours = {str(settings.DATA_DIR), str(settings.DSH_HOME / "inner-voice"), str(settings.DSH_HOME / "digital-life")}
+    waiting = [(str(root), Ignores.at_root(root))]
+    while waiting:
+        if stopping.is_set():
+            raise InterruptedError
+        folder, rules = waiting.pop()
         try:
-            yield next(walker)  # type: ignore[misc]
-        except StopIteration:
-            return
-        except (OSError, ValueError):  # an unreadable folder, or a name that is not UTF-8; the walker goes on
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            logger.info("%s is left out of the scan: %s", folder, error.strerror)
             continue
-    raise InterruptedError
-
-
-def _literal(path: str) -> str:
-    return "".join(f"[{char}]" if char in "*?[{}" else char for char in path)
+        if ".gitignore" in entries:
+            rules = rules.with_file(entries[".gitignore"].path)
+        for name in [name for name, entry in entries.items() if entry.is_dir(follow_symlinks=False)]:
+            path = entries.pop(name).path
+            if path not in ours and not rules.ignores(name, is_folder=True):
+                waiting.append((path, rules.inside(name)))
+        for name in rules.suspects(list(entries)):
+            if rules.ignores(name, is_folder=False):
+                del entries[name]
+        yield folder, list(entries.values())

@@ -1,12 +1,15 @@
 """A temperament as YAML, with each constant explained."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import pydantic
 import yaml
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from pydantic_core import ErrorDetails
 
 from dsh_web.core.documents import load_yaml
 from dsh_web.core.errors import Problem, explain
@@ -56,10 +59,40 @@ EXPLANATIONS = {
     "words": _("For each word, the first row that holds wins. Rows can change, but there are no other words."),
     "confidence": _("How sure each of the silence gate's seven rules is."),
 }
+#: By the kind of pydantic's error.
+FAULTS = {
+    "extra_forbidden": _("There is no such constant."),
+    "missing": _("This is needed."),
+    "float": _("It should be a number."),
+    "finite_number": _("It should be a number."),
+    "int": _("It should be a whole number."),
+    "bool": _("It should be true or false."),
+    "greater_than": _("It should be greater than %(gt)s."),
+    "greater_than_equal": _("It should be greater than or equal to %(ge)s."),
+    "less_than": _("It should be less than %(lt)s."),
+    "less_than_equal": _("It should be less than or equal to %(le)s."),
+}
+#: The engine knows nothing of languages, so its own complaints are recognised here.
+RULE_FAULTS = {
+    "“(?P<text>.*)” is not a condition.*": _("“%(text)s” is not a condition such as “arousal >= .5”"),
+    "the last row.*": _("the last row must be a word with no condition"),
+    "“(?P<text>.*)” is not one of (?P<words>.*)": _("“%(text)s” is not one of %(words)s"),
+    "“(?P<text>.*)” is not known here; use (?P<words>.*)": _("“%(text)s” is not known here; use %(words)s"),
+    "start and base.*": _("start and base must lie between 0 and 1"),
+    "morning, .*": _("morning, afternoon, evening and night must come in that order"),
+}
 
 
 def to_yaml(temperament: Temperament) -> str:
     return "\n".join(_lines(temperament.model_dump(mode="json"))).lstrip() + "\n"
+
+
+def text_of(temperament: Temperament, source: str) -> str:
+    """What the user wrote, with their comments, for as long as it still gives these constants."""
+    with suppress(Problem):
+        if source and from_yaml(source) == temperament:
+            return source
+    return to_yaml(temperament)
 
 
 def _lines(sections: dict[str, Any]) -> Iterator[str]:
@@ -89,4 +122,15 @@ def from_yaml(text: str) -> Temperament:
     try:
         return DEFAULT.changed(constants)
     except pydantic.ValidationError as error:
-        raise Problem(explain(error.errors())) from None
+        raise Problem(explain(map(_translated, error.errors()))) from None
+
+
+def _translated(error: ErrorDetails) -> dict[str, Any]:
+    if error["type"] == "value_error":
+        said = error["msg"].removeprefix("Value error, ")
+        for pattern, words in RULE_FAULTS.items():
+            if match := re.fullmatch(pattern, said, re.DOTALL):
+                return {"loc": error["loc"], "msg": str(words) % match.groupdict()}
+    kind = error["type"].removesuffix("_parsing").removesuffix("_type")
+    words = FAULTS.get(kind, _("This value does not fit here."))
+    return {"loc": error["loc"], "msg": str(words) % error.get("ctx", {})}

@@ -1,6 +1,5 @@
 """The sense tools."""
 
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -8,12 +7,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from dsh_web.core.errors import Disabled, Problem
+from dsh_web.core.errors import Conflict, Disabled, Problem
 from dsh_web.core.tools import Arguments, Caller, Tool, register
 from senses.catalogue import Sense
 from senses.gist import gist
-from senses.loops import add_loop, resolve_loop
-from senses.models import SenseSettings
+from senses.loops import add_loop, reopen_loop, resolve_loop
+from senses.models import Mind, SenseSettings
 from senses.readings import read, rounded
 from senses.sight import PARTS, look
 from senses.workspaces import Directory
@@ -36,6 +35,7 @@ class LoopArguments(Arguments):
     add: str | None = Field(None, max_length=500, description="Title of a loop to open")
     note: str | None = Field(None, max_length=5000, description="Detail for the added loop")
     resolve: str | None = Field(None, max_length=500, description="Id or title of a loop to close")
+    reopen: str | None = Field(None, max_length=500, description="Id or title of a resolved loop")
 
 
 def is_enabled(sense: str) -> bool:
@@ -46,26 +46,39 @@ def read_sense(sense: str, arguments: Arguments, caller: Caller) -> dict[str, An
     directory = Directory()
     if sense in directory.config.disabled:
         raise Disabled(_("The sense %(sense)s is switched off.") % {"sense": sense})
-    mind = directory.reader(caller.mind, caller.cwd)
+    own = directory.owner(caller.mind, caller.cwd)
     if isinstance(arguments, LoopArguments):
-        if arguments.note and not arguments.add:
-            raise Problem(_("`note` belongs to a new loop: give `add` as well."))
-        with transaction.atomic() if arguments.add or arguments.resolve else nullcontext():
-            if arguments.resolve:
-                resolve_loop(mind, arguments.resolve)
-            if arguments.add:
-                add_loop(mind, arguments.add, arguments.note or "")
-    sight = look(mind)
+        _change_loops(own, arguments, caller)
+    sight = look(own or directory.default)
     state: dict[str, Any] = rounded(read(sight, sense))
-    if sense in PARTS:
+    if own and sense in PARTS:
         sight.mark_shown(sense)
     return state
 
 
+def _change_loops(mind: Mind | None, arguments: LoopArguments, caller: Caller) -> None:
+    if arguments.note and not arguments.add:
+        raise Problem(_("`note` belongs to a new loop: give `add` as well."))
+    if not (arguments.add or arguments.resolve or arguments.reopen):
+        return
+    if mind is None:
+        message = _("%(path)s is not watched, so it has no loops. The user can watch it under Settings → Senses.")
+        raise Conflict(message % {"path": caller.cwd})
+    with transaction.atomic():
+        if arguments.resolve:
+            resolve_loop(mind, arguments.resolve)
+        if arguments.reopen:
+            reopen_loop(mind, arguments.reopen)
+        if arguments.add:
+            add_loop(mind, arguments.add, arguments.note or "")
+
+
 def read_gist(arguments: Arguments, caller: Caller) -> dict[str, Any]:
     directory = Directory()
-    sight = look(directory.reader(caller.mind, caller.cwd), disabled=directory.config.disabled)
-    sight.mark_shown(*(part for part in PARTS if part not in sight.disabled))
+    own = directory.owner(caller.mind, caller.cwd)
+    sight = look(own or directory.default, disabled=directory.config.disabled)
+    if own:
+        sight.mark_shown(*(part for part in PARTS if part not in sight.disabled))
     return gist(sight)
 
 

@@ -73,6 +73,8 @@ def reasons(sight: Sight, hours: int = 24) -> dict[str, list[Reason]]:
 
 def summary(sight: Sight, of_mood: list[Reason]) -> str:
     """How it is, why, and what lingers."""
+    if Sense.AFFECT_CORE in sight.disabled:
+        return _("Its mood is switched off.")
     feeling = sight.moment.strong_residue
     if not feeling or Sense.RESIDUE_TRACE in sight.disabled:
         return _mood_and_cause(sight, of_mood)

@@ -25,13 +25,17 @@ def free_slug(wish: str) -> str:
 
 
 @transaction.atomic
-def watch(folder: str, *, remote: bool = False, fallback: bool = False) -> Mind:
+def watch(folder: str, *, remote: bool = False, fallback: bool = False, resume: bool = True) -> Mind:
     """The mind of this folder, made if it has none."""
-    mind = Mind(slug=free_slug(paths.pure(folder).name), workspace=folder, remote=remote, fallback=fallback)
+    name = paths.pure(folder).name
+    mind = Mind(slug=free_slug(name), workspace=folder, remote=remote, fallback=fallback)
+    mind.title = "" if name.isascii() else name[:100]
     mind.clean()
     mind = Mind.objects.filter(workspace=mind.workspace).first() or mind
     if not fallback:
-        mind.fallback, mind.paused, mind.remote = False, False, remote
+        mind.fallback = False
+        mind.remote = remote
+        mind.paused = mind.paused and not resume
     save_mind(mind)
     return mind
 
@@ -51,8 +55,17 @@ def remove_workspace(mind: Mind) -> None:
     """Refused where the folder would be watched again at once, with only its history gone."""
     mind.delete()
     default = Directory().default
-    if default.workspace == mind.workspace and not default.fallback:
+    if mind.workspace is None or default.workspace != mind.workspace:
+        return
+    if not default.fallback:
         raise Conflict(_("SENSORIUM_WORKSPACE names this folder. Unset it and restart, or pause the workspace."))
+    other = Mind.objects.filter(role=Mind.Role.AGENT, fallback=False).order_by("paused", "pk").first()
+    if other is None:
+        raise Conflict(
+            _("This is the only workspace, and the app was started in it. Watch another first, or pause it.")
+        )
+    default.delete()
+    make_default(other)
 
 
 def make_default(mind: Mind) -> None:
@@ -66,7 +79,7 @@ def make_default(mind: Mind) -> None:
 def choose_default(folders: Sequence[str] = ()) -> Mind:
     """Watch these folders, and apply the order: the first of them, the saved one, the environment, here."""
     config = SenseSettings.load()
-    if named := [watch(paths.real(folder)) for folder in folders]:
+    if named := [watch(paths.real(folder), resume=False) for folder in folders]:
         config.saved_mind = named[0]
     if config.saved_mind:
         mind = config.saved_mind

@@ -1,4 +1,6 @@
 // Small behaviours that every page shares, switched on by data attributes.
+const PLACE = 'dsh-web place'
+const DOUBLE_CLICK_MS = 500
 
 async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text)
@@ -38,8 +40,19 @@ document.addEventListener('change', ({ target }) => {
 
 document.addEventListener('submit', (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm
-  if (question && !confirm(question)) event.preventDefault()
+  const isDoubleClick = event.target.dataset.sentAt > Date.now() - DOUBLE_CLICK_MS
+  if (event.defaultPrevented || event.target.method !== 'post') return
+  if (isDoubleClick || (question && !confirm(question))) return event.preventDefault()
+  event.target.dataset.sentAt = Date.now()
+  sessionStorage.setItem(PLACE, JSON.stringify({ url: location.href, top: scrollY }))
 })
+
+// An action that comes back to the same page leaves the user where they were, unless there is an error to see.
+const place = JSON.parse(sessionStorage.getItem(PLACE))
+sessionStorage.removeItem(PLACE)
+const mistake = document.querySelector('.errorlist')
+if (mistake) mistake.scrollIntoView({ block: 'center' })
+else if (place?.url === location.href) scrollTo(0, place.top)
 
 // A part that refreshes itself waits while it is out of sight, or while someone is reading or typing in it.
 document.addEventListener('htmx:beforeRequest', (event) => {

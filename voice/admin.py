@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from dsh_web.core.admin import LogAdmin, ReadOnlyAdmin, SingletonAdmin
+from dsh_web.core.admin import LogAdmin, PrivateAdmin, ReadOnlyAdmin, SingletonAdmin
 from voice.diary import delete_entries, edit_entry
 from voice.forms import VoiceSettingsForm
 from voice.models import DayFile, DeletedEntry, Entry, RewriteState, VoiceSettings
@@ -13,7 +13,7 @@ from voice.rewriting import rewrite_again
 
 
 @admin.register(Entry)
-class EntryAdmin(admin.ModelAdmin[Entry]):
+class EntryAdmin(PrivateAdmin):
     list_display = ["at", "raw", "line", "state", "source", "mind"]
     list_filter = ["state", "source", "day"]
     list_select_related = ["mind"]

@@ -2,16 +2,21 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import Case, F, Q, Value, When
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from dsh_web.core.background import wake
+from dsh_web.core.documents import Unreadable, decode
 from dsh_web.core.files import write_atomically
+from dsh_web.core.text import storable
 from voice import layout
 from voice.models import DayFile, Entry, RewriteState, VoiceSettings
 
@@ -27,8 +32,59 @@ def day_lock() -> FileLock:
 def mark_stale(days: Iterable[date]) -> None:
     """Call it in the transaction that changes the entries."""
     if rows := [DayFile(day, stale=uuid.uuid4().hex) for day in sorted(set(days))]:
-        DayFile.objects.bulk_create(rows, update_conflicts=True, update_fields=["stale"], unique_fields=["day"])
+        DayFile.objects.bulk_create(
+            rows, update_conflicts=True, update_fields=["stale", "stale_from"], unique_fields=["day"]
+        )
         wake("voice.tasks.write_day_files")
+
+
+def mark_stale_from(entries: Sequence[Entry]) -> None:
+    """As `mark_stale`, where these entries are new or have only gained their lines."""
+    for day in sorted({entry.day for entry in entries}):
+        since = min(entry.at for entry in entries if entry.day == day).replace(second=0, microsecond=0)
+        DayFile.objects.bulk_create([DayFile(day)], ignore_conflicts=True)
+        earliest = Case(When(Q(stale="") | Q(stale_from__gt=since), then=Value(since)), default=F("stale_from"))
+        DayFile.objects.filter(day=day).update(stale=uuid.uuid4().hex, stale_from=earliest)
+    if entries:
+        wake("voice.tasks.write_day_files")
+
+
+def text_of(data: bytes) -> str:
+    """Stray bytes in a UTF-8 file are somebody's text, and pass through. The layout's colon shows that it is one."""
+    kept = data.decode(errors="surrogateescape")
+    if storable(kept) == kept or "：" in kept:
+        return kept
+    with suppress(Unreadable):
+        if layout.parse(text := decode(data))[0]:
+            return text
+    return kept
+
+
+def claim_versions(entries: Sequence[Entry]) -> None:
+    """Make their text ours to replace or remove, as the plugin wrote it or the user edited it. Hold the day lock."""
+    label = VoiceSettings.load().label
+    for day in sorted({entry.day for entry in entries}):
+        of_day = [entry for entry in entries if entry.day == day]
+        record = DayFile.objects.get_or_create(day=day)[0]
+        claimed = [(entry.pk, entry.block) for entry in of_day if entry.block]
+        known = [*record.blocks, *claimed]
+        adopted = set(Entry.objects.filter(day=day).exclude(block="").values_list("block", flat=True))
+        for text in _readable([folder() / str(record), *_copies(day)]):
+            present = layout.keys_in(text, known)
+            theirs = layout.parse(layout.merge(text, known, {}))[0]
+            theirs = [each for each in theirs if layout.fingerprint(each.block) not in adopted]
+            for entry in of_day:
+                block = layout.render(entry.clock, label, entry.line, entry.raw)
+                if entry.pk not in present and (version := layout.edited_version(block, theirs)):
+                    claimed.append((entry.pk, layout.fingerprint(version)))
+        if claimed:
+            DayFile.objects.filter(day=day).update(blocks=[*record.blocks, *claimed], digests=[])
+
+
+def _readable(paths: list[Path]) -> Iterator[str]:
+    for path in paths:
+        with suppress(OSError):  # writing it will fail too, and the page then says so
+            yield text_of(path.read_bytes())
 
 
 def write_stale() -> None:
@@ -46,31 +102,77 @@ def write_stale() -> None:
 
 
 def _rebuild(record: DayFile) -> None:
-    path, label = folder() / str(record), VoiceSettings.load().label
-    entries = Entry.objects.filter(day=record.day, mirrored=True).only("at", "line", "raw").order_by("at", "pk")
-    wanted = {entry.pk: layout.render(entry.clock, label, entry.line, entry.raw) for entry in entries}
+    path = folder() / str(record)
     before = path.read_bytes() if path.exists() else b""
-    # Bytes that are not UTF-8 are somebody's text too, and pass through unchanged.
-    after = layout.merge(before.decode(errors="surrogateescape"), record.blocks, wanted).encode(
-        errors="surrogateescape"
+    is_ours = _digest(before) in record.digests
+    since = record.stale_from if is_ours else None
+    wanted = _blocks(record.day, since)
+    start, rest = (
+        layout.split_at(text_of(before), f"{timezone.localtime(since):%H:%M}") if since else ("", text_of(before))
     )
+    written = [(key, mark) for key, mark in record.blocks if not since or key in wanted]
+    if start and start[-1] not in "\r\n":
+        start += "\n"
+    after = _bytes(start + layout.merge(rest, written, wanted))
+    untouched = [(key, mark) for key, mark in record.blocks if since and key not in wanted]
     marks = [(key, layout.fingerprint(block)) for key, block in wanted.items()]
     row = DayFile.objects.filter(day=record.day)
+    _tidy_copies(record.day, sorted(set(written) - set(marks)))
     if after != before:
-        if before and _digest(before) not in record.digests:
-            aside = settings.DATA_DIR / "set-aside" / "inner-voice"
-            aside.mkdir(parents=True, exist_ok=True)
-            write_atomically(aside / f"{record.day}.{_digest(before)}.md", before)
+        if not is_ours:
+            _set_aside(record.day, before, written)
         # Whichever side of the write a crash falls on, what is then in the file is known to be ours.
-        either = list(dict.fromkeys([*map(tuple, record.blocks), *marks]))
+        either = list(dict.fromkeys([*untouched, *written, *marks]))
         row.update(blocks=either, digests=[_digest(before), _digest(after)])
         folder().mkdir(mode=0o700, exist_ok=True)
         if after:
             write_atomically(path, after)
         else:
             path.unlink()
-    row.update(blocks=marks, problem="")
-    row.filter(stale=record.stale).update(stale="")
+    row.update(blocks=[*untouched, *marks], problem="")
+    row.filter(stale=record.stale).update(stale="", stale_from=None)
+
+
+def _blocks(day: date, since: datetime | None) -> dict[int, str]:
+    label = VoiceSettings.load().label
+    entries = Entry.objects.filter(day=day, mirrored=True).only("at", "line", "raw").order_by("at", "pk")
+    if since:
+        entries = entries.filter(at__gte=since)
+    return {entry.pk: layout.render(entry.clock, label, entry.line, entry.raw) for entry in entries}
+
+
+def _aside() -> Path:
+    return settings.DATA_DIR / "set-aside" / "inner-voice"
+
+
+def _copies(day: date) -> list[Path]:
+    return sorted(_aside().glob(f"{day}.*.md"))
+
+
+def _set_aside(day: date, data: bytes, ours: list[tuple[int, str]]) -> None:
+    """A copy of what others wrote there. Our own entries are left out, or deleting one would leave it in the copy."""
+    if theirs := _without(data, ours):
+        _aside().mkdir(parents=True, exist_ok=True)
+        write_atomically(_aside() / f"{day}.{_digest(theirs)}.md", theirs)
+
+
+def _tidy_copies(day: date, gone: list[tuple[int, str]]) -> None:
+    for path in _copies(day) if gone else ():
+        rest = _without(path.read_bytes(), gone)
+        if not rest.strip():
+            path.unlink()
+        elif rest != path.read_bytes():
+            write_atomically(path, rest)
+
+
+def _without(data: bytes, blocks: list[tuple[int, str]]) -> bytes:
+    text = text_of(data)
+    rest = layout.merge(text, blocks, {})
+    return data if rest == text else _bytes(rest)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def _digest(data: bytes) -> str:

@@ -1,21 +1,22 @@
 """Keeping, changing and deleting diary entries."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from dsh_web.core.background import wake
 from dsh_web.core.llm.targets import target_or_none
 from dsh_web.core.models import Purpose
+from dsh_web.core.redaction import redact
+from dsh_web.core.searching import has_word, words_of
 from dsh_web.core.text import one_line
 from senses.models import Mind
-from voice.day_files import day_lock, mark_stale
+from voice.day_files import claim_versions, day_lock, mark_stale, mark_stale_from
 from voice.excerpts import excerpt
-from voice.models import DayFile, DeletedEntry, Entry, EntryQuerySet, RewriteState, Source, VoiceSettings
-from voice.redaction import redact
+from voice.models import DeletedEntry, Entry, EntryQuerySet, RewriteState, Source, VoiceSettings
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ def draft_entries(thoughts: list[Thought], source: str, *, past: bool = False) -
         at, text = min(thought.at or now, now), redact(thought.text).strip()
         entry = Entry(event_id=thought.event_id, mind=thought.mind, source=source, at=at, mirrored=ours)
         entry.session = thought.session
-        # Again: taking Markdown's markers out can join the halves of a secret.
-        entry.day, entry.raw = timezone.localdate(at), redact(excerpt(text, config.max_chars))[: config.max_chars]
+        entry.day = timezone.localdate(at)
+        entry.raw = excerpt(text, config.max_chars)
         if rewrite:
             entry.state, entry.reasoning = Entry.State.PENDING, text[: config.sent_chars]
         entries.append(entry)
@@ -61,7 +62,7 @@ def keep_entries(entries: list[Entry]) -> int:
             if entry.event_id not in seen:
                 fresh.setdefault(entry.event_id, entry)
         Entry.objects.bulk_create(fresh.values())
-        mark_stale(entry.day for entry in fresh.values() if entry.mirrored)
+        mark_stale_from([entry for entry in fresh.values() if entry.mirrored])
         if any(entry.state == Entry.State.PENDING for entry in fresh.values()):
             wake_rewriters()
     return len(fresh)
@@ -83,31 +84,45 @@ def wake_rewriters() -> None:
         wake("voice.tasks.rewrite_pending", queue="models")
 
 
-@transaction.atomic
 def edit_entry(entry: Entry) -> None:
-    entry.raw, entry.line = one_line(redact(entry.raw)), one_line(redact(entry.line))
+    """In its day file too. A later rewrite is sent the excerpt as it now stands."""
+    entry.raw = one_line(redact(entry.raw))
+    entry.line = one_line(redact(entry.line))
     if entry.line or entry.state == Entry.State.REWRITTEN:
         entry.state = Entry.State.REWRITTEN if entry.line else Entry.State.ARCHIVED
-        entry.reasoning = entry.error = ""
-    entry.save(update_fields=["raw", "line", "state", "reasoning", "error"])
-    mark_stale([entry.day])
+        entry.error = ""
+    entry.reasoning = ""
+    entry.mirrored = entry.mirrored or bool(entry.block)
+    with day_lock(), transaction.atomic():
+        if entry.mirrored:
+            claim_versions(list(Entry.objects.filter(pk=entry.pk)))
+        entry.save(update_fields=["raw", "line", "state", "reasoning", "error", "mirrored"])
+        mark_stale([entry.day])
 
 
 def delete_entries(entries: QuerySet[Entry]) -> int:
-    """From the day files too."""
-    with day_lock(), transaction.atomic():
-        rows = list(entries.values_list("pk", "event_id", "day", "block", "mirrored"))
-        DeletedEntry.objects.bulk_create([DeletedEntry(row[1]) for row in rows], ignore_conflicts=True)
-        mark_stale(day for _pk, _event_id, day, block, mirrored in rows if block or mirrored)
-        for pk, _event_id, day, block, _mirrored in rows:
-            if block:  # the plugin's own text: it is removed as if it were ours, once a copy has been kept
-                record = DayFile.objects.get(day=day)
-                DayFile.objects.filter(day=day).update(blocks=[*record.blocks, [pk, block]], digests=[])
-        return entries.delete()[0]
+    """From the day files and their copies too."""
+    count = 0
+    for day in list(entries.order_by("day").values_list("day", flat=True).distinct()):
+        with day_lock(), transaction.atomic():
+            going = list(entries.filter(day=day))
+            DeletedEntry.objects.bulk_create([DeletedEntry(entry.event_id) for entry in going], ignore_conflicts=True)
+            in_files = [entry for entry in going if entry.block or entry.mirrored]
+            claim_versions(in_files)
+            mark_stale(entry.day for entry in in_files)
+            count += entries.filter(day=day).delete()[0]
+    return count
+
+
+def forget_old_entries() -> int:
+    days = VoiceSettings.load().keep_days
+    if days is None:
+        return 0
+    return delete_entries(Entry.objects.filter(at__lt=timezone.now() - timedelta(days=days)))
 
 
 def find_entries(query: str = "") -> EntryQuerySet:
     entries = Entry.objects.defer("reasoning", "block")
-    for word in query.split():
-        entries = entries.filter(Q(raw__icontains=word) | Q(line__icontains=word))
+    for word in words_of(query):
+        entries = entries.filter(has_word(word, "raw", "line"))
     return entries

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from dsh_web.core.language import saved_language
 from dsh_web.core.llm.targets import choose_model, target_or_none
 from dsh_web.core.models import Purpose
 from senses.models import Mind
+from senses.workspaces import Directory
 from voice.day_files import mark_stale
 from voice.diary import wake_rewriters
 from voice.lines import built_in_prompt
@@ -29,7 +31,7 @@ class VoiceSettingsForm(forms.ModelForm[VoiceSettings]):
     class Meta:
         model = VoiceSettings
         fields = [
-            *("enabled", "min_chars", "max_chars", "label"),
+            *("enabled", "min_chars", "max_chars", "label", "keep_days"),
             *("rewrite", "sources", "line_chars", "sent_chars", "daily_cap", "prompt"),
         ]
         widgets = {"prompt": forms.Textarea(attrs={"rows": 6})}
@@ -61,6 +63,17 @@ class VoiceSettingsForm(forms.ModelForm[VoiceSettings]):
 class DiaryFilter(forms.Form):
     q = forms.CharField(required=False, max_length=200)
     day = forms.DateField(required=False, input_formats=["%Y-%m-%d"])
-    mind = forms.ModelChoiceField(Mind.objects.all(), required=False, to_field_name="slug")
+    mind = forms.SlugField(required=False, allow_unicode=True)
     hide_silent = forms.BooleanField(required=False)
     page = forms.IntegerField(required=False, min_value=1, max_value=10**6)
+
+    def clean_mind(self) -> Mind | None:
+        slug = self.cleaned_data["mind"]
+        return Directory().named(slug) if slug else None
+
+    def chosen(self, *, optional: Collection[str] = ()) -> dict[str, Any]:
+        """A filter that cannot be read is refused. Leaving it out would export or delete too much."""
+        self.is_valid()
+        if wrong := {name: errors for name, errors in self.errors.as_data().items() if name not in optional}:
+            raise forms.ValidationError(wrong)
+        return self.cleaned_data

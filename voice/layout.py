@@ -11,7 +11,8 @@ from dsh_web.core.text import one_line, storable
 
 HEADING = re.compile(r"\ufeff?[-*] +(\d{1,2})[:：](\d\d)\s*")
 RAW = re.compile(r"(?:raw ?[:：]|原文[:：])\s*")
-LINE = re.compile(r"[^\n]*\n|[^\n]+")
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+ANY_HEADING = re.compile(r"(?<![^\r\n])[-*] +(\d{1,2})[:：](\d\d)[ \t]*[\r\n]")
 
 
 def render(clock: str, label: str, line: str, raw: str) -> str:
@@ -30,7 +31,7 @@ def fingerprint(block: str) -> str:
 
 
 def _clock(text: str) -> str:
-    heading = HEADING.fullmatch(text.partition("\n")[0])
+    heading = HEADING.fullmatch(text.partition("\n")[0].partition("\r")[0])
     return f"{heading[1]:0>2}:{heading[2]}" if heading else ""
 
 
@@ -55,27 +56,39 @@ def _segments(text: str, written: Iterable[tuple[int, str]]) -> Iterator[tuple[i
             position += 1
 
 
+def keys_in(text: str, written: Iterable[tuple[int, str]]) -> set[int]:
+    return {key for key, _text in _segments(text, written) if key is not None}
+
+
 def merge(text: str, written: Collection[tuple[int, str]], wanted: dict[int, str]) -> str:
     """`text` with the blocks whose fingerprints are `written` replaced by those wanted now. All else stays as it is."""
     segments = list(_segments(text, written))
     present = {key for key, _text in segments}
     if missing := {key for key, _mark in written if key in wanted} - present:
         theirs = parse("".join(part for key, part in segments if key is None))[0]
-        present |= {key for key in missing if _was_edited(wanted[key], theirs)}
+        present |= {key for key in missing if edited_version(wanted[key], theirs)}
     new = deque(block for key, block in wanted.items() if key not in present)
     parts: list[str] = []
     for key, part in segments:
         while new and _clock(new[0]) < _clock(part) and not part.startswith("\ufeff"):
             parts.append(new.popleft())
         parts.append(part if key is None else wanted.get(key, ""))
-    if new and parts and parts[-1][-1:] not in ("\n", ""):
+    if new and parts and parts[-1][-1:] not in ("\n", "\r", ""):
         parts.append("\n")
     return "".join([*parts, *new])
 
 
-def _was_edited(block: str, theirs: list["Written"]) -> bool:
-    """Then the user's version stands for it."""
-    return bool(get_close_matches(block, [entry.block for entry in theirs if entry.clock == _clock(block)]))
+def edited_version(block: str, theirs: list["Written"]) -> str | None:
+    """What the user has made of it in the file. Their version then stands for it."""
+    same_minute = [entry.block for entry in theirs if entry.clock == _clock(block)]
+    return next(iter(get_close_matches(block, same_minute, 1)), None)
+
+
+def split_at(text: str, clock: str) -> tuple[str, str]:
+    """Before the first entry of that minute or later."""
+    later = (heading for heading in ANY_HEADING.finditer(text) if f"{heading[1]:0>2}:{heading[2]}" >= clock)
+    position = next((heading.start() for heading in later), len(text))
+    return text[:position], text[position:]
 
 
 @dataclass(frozen=True)

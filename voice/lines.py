@@ -10,9 +10,9 @@ from dsh_web.core.llm.parts import ModelError, Prompt, Target
 from dsh_web.core.llm.targets import count_usage
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
+from dsh_web.core.redaction import redact
 from dsh_web.core.text import clip, one_line
 from voice.models import VoiceSettings
-from voice.redaction import redact
 
 DEADLINE_SECONDS = 60
 QUOTES = dict(zip("\"'“‘「『《`*_", "\"'”’」』》`*_", strict=True))

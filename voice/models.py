@@ -1,11 +1,17 @@
+from typing import Any
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from dsh_web.core.models import Singleton
+from dsh_web.core.models import Preferences, Singleton, system_language
 from dsh_web.core.text import one_line
 from senses.models import Mind
+
+DEFAULT_LABELS = {"en": "inner voice", "zh-hans": "内心独白"}
 
 
 class Source(models.TextChoices):
@@ -20,6 +26,11 @@ class Source(models.TextChoices):
 def default_sources() -> list[str]:
     """Users of the other two never chose to send their reasoning to another vendor."""
     return [Source.DSH.value, Source.CHAT.value, Source.API.value]
+
+
+def default_label() -> str:
+    language = Preferences.objects.values_list("language", flat=True).first() or system_language()
+    return DEFAULT_LABELS[language]
 
 
 def _between(lowest: int, highest: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -38,7 +49,9 @@ class VoiceSettings(Singleton):
         _("label"), max_length=100, default="inner voice", help_text=_("Stands before each rewritten line.")
     )
     rewrite = models.BooleanField(
-        _("Rewrite each entry as one line"), default=True, help_text=_("When this is off, nothing leaves the machine.")
+        _("Rewrite each entry as one line"),
+        default=True,
+        help_text=_("When this is off, the diary sends nothing to a model."),
     )
     sources = models.JSONField(default=default_sources, blank=True)
     line_chars = models.PositiveIntegerField(
@@ -53,9 +66,21 @@ class VoiceSettings(Singleton):
     )
     #: Empty for the built-in one, which follows the saved language.
     prompt = models.TextField(_("rewrite prompt"), max_length=10_000, blank=True)
+    keep_days = models.PositiveIntegerField(
+        _("Forget entries older than"),
+        null=True,
+        blank=True,
+        validators=_between(1, 36_500),
+        help_text=_("In days. They go from the day files too, for good. Leave it empty to keep everything."),
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("inner voice settings")
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self._state.adding and self.label == DEFAULT_LABELS["en"]:
+            self.label = default_label()
+        super().save(*args, **kwargs)
 
     def clean(self) -> None:
         self.label = one_line(self.label)
@@ -63,6 +88,13 @@ class VoiceSettings(Singleton):
     @property
     def sources_rewritten(self) -> list[str]:
         return self.sources if self.enabled and self.rewrite else []
+
+
+@receiver(pre_save, sender=Preferences)
+def _label_follows_language(instance: Preferences, raw: bool, **_signal: object) -> None:
+    """Unless the user has chosen their own."""
+    if not raw:
+        VoiceSettings.objects.filter(label=default_label()).update(label=DEFAULT_LABELS[instance.language])
 
 
 class RewriteState(Singleton):
@@ -161,6 +193,8 @@ class DayFile(models.Model):
     day = models.DateField(_("day"), primary_key=True)
     #: Set afresh by each change, and emptied once the file has caught up with it.
     stale = models.CharField(max_length=32, blank=True, db_index=True, editable=False)
+    #: Where only entries from this time on have changed, the file's start need not be looked at.
+    stale_from = models.DateTimeField(null=True, editable=False)
     #: Pairs of an entry's id and its text's fingerprint. Around a write it holds both the old and the new.
     blocks = models.JSONField(default=list, editable=False)
     digests = models.JSONField(default=list, editable=False)

@@ -16,7 +16,7 @@ from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
 from dsh_web.core.tokens import digest
 from voice import lines
-from voice.day_files import mark_stale
+from voice.day_files import mark_stale_from
 from voice.diary import wake_rewriters
 from voice.models import Entry, RewriteState, VoiceSettings
 
@@ -80,17 +80,18 @@ def _claim_next(config: VoiceSettings, target: Target | None) -> Entry | None:
     waiting = pending().exclude(held())
     archived = {"state": State.ARCHIVED, "reasoning": "", "error": ""}
     waiting.exclude(source__in=config.sources_rewritten if target else []).update(**archived)
-    if state.is_capped(config):  # not kept for tomorrow, whose own cap they would use up
-        waiting.filter(attempts=0).update(**archived)
+    if state.is_capped(config):
+        if pending().filter(held()).exists():  # that call may be refused, and give its place back
+            return None
+        waiting.update(**archived)  # not kept for tomorrow, whose own cap they would use up
     if pause_reason(state, target) or pending().filter(held()).count() >= AT_ONCE:
         return None
     # A time further off than any backoff means that the clock was set back.
     entry = waiting.exclude(due_at__gt=now, due_at__lte=now + BACKOFF[-1]).order_by("at", "pk").first()
     if entry:
-        if entry.attempts == 0:
-            state.count = state.count + 1 if state.day == timezone.localdate() else 1
-            state.day = timezone.localdate()
-            state.save()
+        state.count = state.count + 1 if state.day == timezone.localdate() else 1
+        state.day = timezone.localdate()
+        state.save()
         entry.attempts += 1
         pending().filter(pk=entry.pk).update(claimed_at=now, attempts=F("attempts") + 1)
     return entry
@@ -104,6 +105,8 @@ def _rewrite(entry: Entry, config: VoiceSettings, target: Target) -> None:
     except Interrupted:
         mine.update(claimed_at=None)
     except ModelError as error:
+        if error.refused:
+            RewriteState.objects.filter(count__gt=0).update(count=F("count") - 1)
         if error.cause is Cause.ACCOUNT:
             RewriteState.objects.update(pause=str(error), paused_for=_account(target))
             mine.update(claimed_at=None, error=str(error))
@@ -113,5 +116,5 @@ def _rewrite(entry: Entry, config: VoiceSettings, target: Target) -> None:
             mine.update(claimed_at=None, error=str(error), state=State.FAILED)
     else:
         with transaction.atomic():
-            mark_stale([entry.day] if line else [])
+            mark_stale_from([entry] if line else [])
             mine.update(state=State.REWRITTEN if line else State.SILENT, line=line, reasoning="", error="")

@@ -1,13 +1,12 @@
 """Settings → Inner voice."""
 
-import json
 from dataclasses import replace
 from datetime import date
 from itertools import groupby
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -19,28 +18,24 @@ from dsh_web.core.language import saved_language
 from dsh_web.core.llm.targets import target_for, target_or_none
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
-from dsh_web.core.pages import Request, back, download, page_or_part, posted, saved
-from dsh_web.core.text import storable
+from dsh_web.core.pages import Request, back, long_download, page_or_part, posted, saved
+from dsh_web.core.redaction import redact
 from senses.forms import MomentForm
 from senses.models import Mind
 from senses.timeline import SPANS, window
 from senses.workspaces import Directory
-from voice import day_files, layout, lines, rewriting
-from voice.api import describe
+from voice import day_files, exporting, lines, rewriting
 from voice.diary import delete_entries, find_entries
 from voice.forms import DiaryFilter, VoiceSettingsForm
 from voice.models import DayFile, Entry, EntryQuerySet, RewriteState, VoiceSettings
 from voice.moods import moods
-from voice.redaction import redact
 
 PAGE = 50
 
 
-def _filtered(request: Request) -> tuple[EntryQuerySet, dict[str, Any]]:
-    """For any day, and the filters that could be read."""
-    form = DiaryFilter(request.GET)
-    form.is_valid()
-    chosen = form.cleaned_data
+def _filtered(request: Request, *optional: str) -> tuple[EntryQuerySet, dict[str, Any]]:
+    """For any day, and the filters."""
+    chosen = DiaryFilter(request.GET).chosen(optional=optional)
     entries = find_entries(chosen.get("q", ""))
     if chosen.get("mind"):
         entries = entries.filter(mind=chosen["mind"])
@@ -49,7 +44,7 @@ def _filtered(request: Request) -> tuple[EntryQuerySet, dict[str, Any]]:
 
 @require_safe
 def diary(request: Request) -> HttpResponse:
-    entries, chosen = _filtered(request)
+    entries, chosen = _filtered(request, "day", "page")
     day, page = chosen.get("day"), chosen.get("page") or 1
     found = list(
         (entries.filter(day=day) if day else entries).prefetch_related("mind")[(page - 1) * PAGE : page * PAGE + 1]
@@ -59,7 +54,7 @@ def diary(request: Request) -> HttpResponse:
     context = {
         "chosen": chosen,
         "days": [
-            (each, [(entry, mood.get(entry.pk)) for entry in within])
+            (each, entries.filter(day=each).count(), [(entry, mood.get(entry.pk)) for entry in within])
             for each, within in groupby(found[:PAGE], lambda entry: entry.day)
         ],
         "newer": page - 1,
@@ -78,27 +73,19 @@ def diary(request: Request) -> HttpResponse:
 
 
 @require_safe
-def export(request: Request, kind: str) -> HttpResponse:
+def export(request: Request, kind: str) -> HttpResponseBase:
     entries, chosen = _filtered(request)
     entries = (entries.filter(day=chosen["day"]) if chosen.get("day") else entries).reverse()
     entries = entries if chosen.get("mind") else entries.real()
     if kind == "json":
-        listed = json.dumps([describe(entry) for entry in entries.iterator()], ensure_ascii=False, indent=2)
-        return download("inner-voice.json", listed, "application/json")
-    label = VoiceSettings.load().label
-    days = [
-        f"## {day}\n\n" + "".join(layout.render(entry.clock, label, entry.line, entry.raw) for entry in within)
-        for day, within in groupby(entries.iterator(), lambda entry: entry.day)
-    ]
-    return download("inner-voice.md", "\n".join(days))
+        return long_download("inner-voice.json", exporting.as_json(entries), "application/json")
+    return long_download("inner-voice.md", exporting.as_markdown(entries))
 
 
 @require_POST
 def change(request: Request, **which: int | date) -> HttpResponse:
-    """Delete or rewrite one entry, or a day: of one mind, if the page showed only that."""
-    entries = Entry.objects.filter(**which)
-    if slug := request.GET.get("mind"):
-        entries = entries.filter(mind=Directory().named(storable(slug)))
+    """Delete or rewrite one entry, or those of a day that the page's filters let through."""
+    entries = _filtered(request)[0].filter(**which)
     if "delete" in request.POST:
         count = delete_entries(entries)
         day_files.write_stale()

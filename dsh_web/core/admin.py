@@ -1,8 +1,11 @@
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import CASCADE, Model, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -29,7 +32,34 @@ def apply_to_each(request: HttpRequest, rows: QuerySet[Any], action: Callable[[A
             messages.error(request, f"{row}: {problem}")
 
 
-class ReadOnlyAdmin(admin.ModelAdmin[Any]):
+class PrivateAdmin(admin.ModelAdmin[Any]):
+    """Recent actions name a row by its number, so that text which was changed or deleted does not live on there."""
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        return self._log(request, [obj], ADDITION, message)[0]
+
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        return self._log(request, [obj], CHANGE, message)[0]
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        return self._log(request, queryset, DELETION, "")
+
+    def _log(self, request: HttpRequest, rows: Iterable[Model], action: int, message: Any) -> list[LogEntry]:
+        kind = ContentType.objects.get_for_model(self.model)
+        return LogEntry.objects.bulk_create(
+            LogEntry(
+                user_id=request.user.pk,
+                content_type=kind,
+                object_id=str(row.pk),
+                object_repr=f"#{row.pk}",
+                action_flag=action,
+                change_message=json.dumps(message) if isinstance(message, list) else message,
+            )
+            for row in rows
+        )
+
+
+class ReadOnlyAdmin(PrivateAdmin):
     """For rows that only the app writes."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -46,10 +76,15 @@ class LogAdmin(ReadOnlyAdmin):
         return False
 
 
-class OwnerAdmin(admin.ModelAdmin[Any]):
+class OwnerAdmin(PrivateAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Django would list every row of their logs, and ask for the right to delete each."""
-        return [str(each) for each in objs], {}, set(), []
+        """Django would list every row of their logs, and ask for the right to delete each. This counts them."""
+        counts = {self.opts.verbose_name_plural: len(objs)}
+        for relation in self.opts.related_objects:
+            if relation.on_delete is CASCADE:
+                owned = relation.related_model._default_manager.filter(**{f"{relation.field.name}__in": objs})
+                counts[owned.model._meta.verbose_name_plural] = owned.count()
+        return [str(each) for each in objs], {name: count for name, count in counts.items() if count}, set(), []
 
 
 class SingletonAdmin(admin.ModelAdmin[Any]):

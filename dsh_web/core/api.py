@@ -108,7 +108,9 @@ def as_problem(error: Exception) -> errors.Problem:
             return errors.Conflict("Another request changed the same thing at the same time. Try again.")
         case OperationalError() | OSError():
             logger.error("Storage is not available: %s", error)
-            return errors.Unavailable("The database or the disk is not available. Try again later.")
+            return errors.Unavailable(
+                translation.gettext("The database or the disk is not available. Is the disk full?")
+            )
     raise error
 
 

@@ -19,6 +19,7 @@ from dsh_web import __version__
 from dsh_web.core.errors import Problem, from_validation
 from dsh_web.core.language import saved_language
 from dsh_web.core.schema import bring_up_to_date
+from dsh_web.core.storage import read_without_side_files
 from dsh_web.core.text import one_line
 
 
@@ -45,6 +46,7 @@ class Command(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         self.yes = options.get("yes", False)
         try:
+            read_without_side_files()
             bring_up_to_date()
             with saved_language():
                 return super().execute(*args, **options)

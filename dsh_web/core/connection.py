@@ -37,6 +37,11 @@ def agent_token() -> str:
     return _read().get("token", "")
 
 
+def is_revoked() -> bool:
+    token = agent_token()
+    return bool(token) and not Token.objects.filter(digest=digest(token)).exists()
+
+
 def browser_url() -> str:
     return settings.PUBLIC_URL or local_url()
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import charset_normalizer
 import yaml
 from django.utils.translation import gettext as _
 
@@ -10,6 +11,7 @@ from dsh_web.core import limits
 from dsh_web.core.errors import Problem, TooLarge
 from dsh_web.core.text import one_line, parse_json, storable
 
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 #: What aliases may add to a document, in characters.
 MOST_REPEATED = 1_000_000
 PLAIN_TAGS = [f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null", "merge")]
@@ -38,13 +40,11 @@ class TextLoader(yaml.SafeLoader):
 
 
 def decode(data: bytes) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise Unreadable(_("It is not UTF-8 text. Save it as UTF-8."))
-    return text
+    """With its line ends as they are."""
+    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    if best is None or "\0" in str(best):
+        raise Unreadable(_("It is not text in UTF-8, UTF-16, GBK or Windows-1252. Save it as UTF-8."))
+    return str(best)
 
 
 def load_yaml(text: str) -> Any:

@@ -7,10 +7,12 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.llm.profiles import PROFILES
 from dsh_web.core.models import Endpoint, ModelChoice, PasswordAttempt, Preferences, Token
+from dsh_web.core.text import with_plain_newlines
 from dsh_web.core.tokens import digest
 
 GUESSES, GUESSES_FORGOTTEN = 5, timedelta(minutes=5)
@@ -35,9 +37,9 @@ class SignInForm(AuthenticationForm):
 
 
 class KeyField(forms.CharField):
-    """Never shown again."""
+    """A saved key is never shown again. One that was just typed stays in its box if the form is refused."""
 
-    widget = forms.PasswordInput(attrs={"autocomplete": "new-password"})
+    widget = forms.PasswordInput(attrs={"autocomplete": "new-password"}, render_value=True)
 
     def __init__(self) -> None:
         super().__init__(label=_("API key"), max_length=1000, required=False)
@@ -57,6 +59,7 @@ class EndpointForm(forms.ModelForm[Endpoint]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.initial["key"] = ""
         if self.instance.key:
             self.fields["key"].help_text = _("A key is saved. Leave this empty to keep it; a new URL drops it.")
 
@@ -92,6 +95,21 @@ class ModelChoiceForm(forms.ModelForm[ModelChoice]):
         model = ModelChoice
         fields = ["endpoint", "model"]
         widgets = {"model": forms.TextInput(attrs={"placeholder": _("The endpoint's own")})}
+
+
+class FillsFromFile(forms.BaseForm):
+    """A form whose text box can be filled from a chosen file, to be looked over before it is saved."""
+
+    def fill_box(self, box: str, text: str, *, saved: str) -> str:
+        """Returns why the form must not be saved yet, if it must not. `saved` is the text that Save would replace."""
+        typed = with_plain_newlines(self.data.get(box, "")).strip()
+        only_filling = "fill" in self.data
+        if not only_filling and typed not in ("", str(self.initial.get(box, "")).strip(), text.strip()):
+            return gettext("You have both typed a text and chosen a file. Save without the file, or empty the box.")
+        self.data = dict(self.data.items()) | {box: text}
+        if not only_filling and saved and saved.strip() != text.strip():
+            return gettext("The file's text is now in the box. Look it over, then save again to replace the old one.")
+        return ""
 
 
 class PreferencesForm(forms.ModelForm[Preferences]):

@@ -1,27 +1,36 @@
 """A model's Markdown as safe HTML."""
 
+import logging
+import re
+import time
+from collections import deque
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
 import nh3
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline.state_inline import Scanned, StateInline
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
+from markdown_it.token import Token
 
-#: Some lexers take long over hostile text.
-LONGEST_HIGHLIGHTED = 20_000
+from dsh_web.core import formulas, highlighter
+
+logger = logging.getLogger(__name__)
+
+#: Of the processor's time for one text. Past it, the text is shown as it was written.
+BUDGET_SECONDS = 0.5
+LONGEST_HIGHLIGHTED = highlighter.LONGEST
+LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 TAGS = {
     *("p", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "ul", "ol", "li", "pre", "code", "span"),
     *("strong", "em", "s", "a", "table", "thead", "tbody", "tr", "th", "td"),
 }
 CLEANER = nh3.Cleaner(
-    tags=TAGS,
-    attributes={"a": {"href"}, "span": {"class"}, "ol": {"start"}},
+    tags=TAGS | formulas.TAGS,
+    attributes={"a": {"href"}, "span": {"class"}, "ol": {"start"}} | dict.fromkeys(formulas.TAGS, formulas.ATTRIBUTES),
     set_tag_attribute_values={"a": {"target": "_blank"}, "pre": {"tabindex": "0"}},
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
@@ -29,12 +38,14 @@ CLEANER = nh3.Cleaner(
 
 
 class ChineseInline(StateInline):
-    """CommonMark wants a space beside `**` that meets punctuation. Chinese has none: `**注意：**现金流`."""
+    """CommonMark wants a space beside a `*` that meets punctuation. Chinese has none: `**注意：**现金流`."""
 
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
         scanned = super().scanDelims(start, canSplitWord)
         before, after = self.src[start - 1 : start], self.src[start + scanned.length : start + scanned.length + 1]
-        if canSplitWord and scanned.length > 1 and before.strip() and after.strip() and max(before, after) >= "\u2e80":
+        # A single star beside ASCII punctuation is more often a wildcard: `删除*.py和*.js文件`.
+        chinese = (max if scanned.length > 1 else min)(before, after) >= "\u2000"
+        if canSplitWord and chinese and before.strip() and after.strip():
             return Scanned(True, True, scanned.length)
         return scanned
 
@@ -47,12 +58,43 @@ def _inline(source: str, md: MarkdownIt, env: Any, tokens: list[Any]) -> list[An
     return state.tokens
 
 
+class OverBudget(Exception):
+    pass
+
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+#: A reply that is still being written would run past the budget again at each word.
+_slow_starts: deque[str] = deque(maxlen=20)
+
+
+def _check_budget(*_state: Any) -> bool:
+    """A rule that is tried first at each step of parsing, and never matches."""
+    if time.thread_time() > _deadline.get():
+        raise OverBudget
+    return False
+
+
 def _highlight(code: str, language: str, _attributes: str) -> str:
     try:
-        lexer = get_lexer_by_name(language if len(code) <= LONGEST_HIGHLIGHTED else "text")
-    except ClassNotFound:
-        return ""
-    return highlight(code, lexer, HtmlFormatter(nowrap=True, classprefix="code-"))
+        return highlighter.highlight(code, language)
+    except highlighter.TooSlow:
+        raise OverBudget from None
+
+
+def _breaks_in_cells(state: StateCore) -> None:
+    """A table's cell has no other way to break a line."""
+    for before, cell in zip(state.tokens, state.tokens[1:], strict=False):
+        if before.type in ("td_open", "th_open"):
+            cell.children = [part for token in cell.children or [] for part in _split_at_breaks(token)]
+
+
+def _split_at_breaks(token: Token) -> list[Token]:
+    if token.type != "text":
+        return [token]
+    parts = []
+    for line in LINE_BREAK.split(token.content):
+        parts += [Token("text", "", 0, content=line), Token("hardbreak", "br", 0)]
+    return parts[:-1]
 
 
 def _image_as_link(_renderer: Any, tokens: list[Any], index: int, *_rest: Any) -> str:
@@ -64,8 +106,21 @@ def _image_as_link(_renderer: Any, tokens: list[Any], index: int, *_rest: Any) -
 PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _highlight})
 PARSER.enable(["table", "strikethrough"]).add_render_rule("image", _image_as_link)
 PARSER.inline.parse = _inline  # type: ignore[method-assign,assignment]
+PARSER.use(formulas.formulas)
+PARSER.core.ruler.push("breaks_in_cells", _breaks_in_cells)
+PARSER.block.ruler.before("table", "budget", _check_budget)
+PARSER.inline.ruler.before("text", "budget", _check_budget)
 
 
 @lru_cache(maxsize=256)
 def render(text: str) -> SafeString:
-    return mark_safe(CLEANER.clean(PARSER.render(text)))
+    if not text.startswith(tuple(_slow_starts)):
+        _deadline.set(time.thread_time() + BUDGET_SECONDS)
+        try:
+            return mark_safe(CLEANER.clean(PARSER.render(text)))
+        except OverBudget:
+            logger.warning("A text of %d characters took too long to format, and is shown plain.", len(text))
+            _slow_starts.append(text)
+        finally:
+            _deadline.set(float("inf"))
+    return format_html('<div class="as-typed">{}</div>', text)

@@ -4,13 +4,16 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
-from dsh_web.core.errors import Problem, from_validation
+from dsh_web.core.api import as_problem
+from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.pages import back
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -56,12 +59,14 @@ class ShowProblemsMiddleware(MiddlewareMixin):
     """A refusal goes back to the page that the user came from, as a message."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        problem = from_validation(error) if isinstance(error, ValidationError) else error
-        if not isinstance(problem, Problem):
+        if isinstance(error, Http404) and "HX-Request" in request.headers:
+            error = NotFound(_("This page does not exist, or what it showed has been deleted."))
+        if not isinstance(error, Problem | ValidationError | OperationalError):
             return None
+        problem = as_problem(error)
         if "HX-Request" in request.headers:
             return HttpResponse(str(problem), "text/plain; charset=utf-8", problem.status)
-        if request.method != "POST":
+        if request.method != "POST" or isinstance(error, OperationalError):  # a message would need a write too
             return render(request, "404.html", {"problem": problem}, status=problem.status)
         messages.error(request, str(problem))
         return back(request)

@@ -1,14 +1,17 @@
 import locale
+import logging
 import os
 from typing import Any, Self
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import OperationalError, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.llm.profiles import profile_choices
+
+logger = logging.getLogger(__name__)
 
 
 class Singleton(models.Model):
@@ -26,7 +29,13 @@ class Singleton(models.Model):
 
     @classmethod
     def load(cls) -> Self:
-        return next(iter(cls._default_manager.all()), None) or cls._default_manager.get_or_create(pk=1)[0]
+        for row in cls._default_manager.all():
+            return row
+        try:
+            return cls._default_manager.get_or_create(pk=1)[0]
+        except OperationalError as error:  # on a full disk, reading still works
+            logger.warning("%s could not be stored, so its defaults are used: %s", cls.__name__, error)
+            return cls(pk=1)
 
     @classmethod
     def locked(cls) -> Self:

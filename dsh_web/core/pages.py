@@ -1,15 +1,19 @@
 """What the apps' views share."""
 
-from typing import Any
+from collections.abc import AsyncIterator, Iterable
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Page
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
+
+CHUNK_BYTES = 2**20
 
 
 class Request(HttpRequest):
@@ -47,3 +51,23 @@ def saved(request: HttpRequest, route: str, *args: object) -> HttpResponse:
 
 def download(name: str, content: str | bytes, kind: str = "text/markdown; charset=utf-8") -> HttpResponse:
     return HttpResponse(content, kind, headers={"Content-Disposition": content_disposition_header(True, name) or ""})
+
+
+def long_download(name: str, parts: Iterable[str], kind: str = "text/markdown; charset=utf-8") -> HttpResponseBase:
+    """It goes through a temporary file: under ASGI, Django would gather a plain iterator in memory."""
+    file = SpooledTemporaryFile(CHUNK_BYTES)  # noqa: SIM115 - the response closes it
+    for part in parts:
+        file.write(part.encode())
+    size = file.tell()
+    file.seek(0)
+    if size <= CHUNK_BYTES:
+        with file:
+            return download(name, file.read(), kind)
+    headers = {"Content-Disposition": content_disposition_header(True, name) or "", "Content-Length": str(size)}
+    return StreamingHttpResponse(_chunks(file), kind, headers=headers)
+
+
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    with file:
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk

@@ -49,3 +49,7 @@ def clip(text: str, length: int) -> str:
 def clip_bytes(text: str, size: int) -> str:
     data = text.encode()
     return text if len(data) <= size else data[: max(0, size - 3)].decode(errors="ignore") + "…"
+
+
+def with_plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

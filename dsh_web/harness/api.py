@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, field_validator
 from dsh_web import __version__
 from dsh_web.core.api import agent_scope, answers
 from dsh_web.core.tools import Caller, enabled_tools, find_tool
+from dsh_web.core.traffic import caller_has_gone
 from dsh_web.harness.events import Event, NudgeOut, Tally, check_batch, take_in
 from dsh_web.harness.native import NativeBatch, read_and_take_in, reader_for, working_folder
 from dsh_web.harness.nudging import nudge_for_note, nudges_for
@@ -83,7 +84,7 @@ def list_tools(request: HttpRequest) -> Any:
 
 @router.post("/tools/{name}", response=answers(ToolResult))
 def call_tool(request: HttpRequest, name: str, body: ToolCall) -> Any:
-    result = find_tool(name).call(body.arguments or {}, Caller(body.cwd, body.mind))
+    result = find_tool(name).call(body.arguments or {}, Caller(body.cwd, body.mind, caller_has_gone(request)))
     return JsonResponse({"result": result}, json_dumps_params={"ensure_ascii": False, "separators": (",", ":")})
 
 

@@ -8,12 +8,13 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import IntegrityError, connection, transaction
@@ -86,20 +87,40 @@ def _snapshot() -> Iterator[None]:
 @contextmanager
 def opened(path: Path) -> Iterator[zipfile.ZipFile]:
     """Checked from end to end, before anything is changed."""
-    try:
-        with zipfile.ZipFile(path) as archive:
+    with ExitStack() as stack:
+        with _blaming_the_file(path):
+            archive = stack.enter_context(zipfile.ZipFile(path))
             if _manifest(archive)["format"] != FORMAT or archive.testzip():
                 raise ValueError
-            if _migrations(archive) - MigrationExecutor(connection).loader.graph.nodes.keys():
-                raise Conflict(_("This backup was made by a newer dsh-web. Upgrade first."))
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, IntegrityError):
-        raise Problem(_("%(path)s is not a dsh-web backup, or it is damaged.") % {"path": path}) from None
+            migrations = _migrations(archive)
+        if migrations - MigrationExecutor(connection).loader.graph.nodes.keys():
+            raise Conflict(_("This backup was made by a newer dsh-web. Upgrade first."))
+        yield archive
+
+
+@contextmanager
+def _blaming_the_file(path: object) -> Iterator[None]:
+    """Only around reading it. An error anywhere else is ours."""
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, IntegrityError) as error:
+        raise Problem(_("%(path)s is not a dsh-web backup, or it is damaged.") % {"path": path}) from error
+
+
+def _unfinished_marker() -> Path:
+    return settings.DATA_DIR / "restore-unfinished"
+
+
+def unfinished_restore_warning() -> str:
+    if not _unfinished_marker().exists():
+        return ""
+    return _("A restore was stopped before its end, so data may be missing. Run it again.")
 
 
 def restore(archive: zipfile.ZipFile) -> None:
     executor, targets = MigrationExecutor(connection), sorted(_migrations(archive))
     later_apps = executor.loader.migrated_apps - {app for app, _name in targets}
+    _unfinished_marker().touch()
     try:
         executor.migrate([*targets, *((app, None) for app in later_apps)])
         models = list(executor.loader.project_state(targets).apps.get_models(include_auto_created=True))
@@ -108,14 +129,21 @@ def restore(archive: zipfile.ZipFile) -> None:
                 cursor.execute(statement)
             for model in models:
                 if model._meta.label_lower not in LEFT_OUT:
-                    _load_table(archive, model)
+                    with _blaming_the_file(archive.filename):
+                        _load_table(archive, model)
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)
+            with _blaming_the_file(archive.filename):
+                connection.check_constraints()
+            _restore_identities(archive)  # before the commit, so that no life is ever there without its file
+    except Problem:  # nothing has changed
+        _unfinished_marker().unlink()
+        raise
     finally:
         bring_up_to_date()
-    _restore_identities(archive)
     day_files.mark_stale(DayFile.objects.values_list("day", flat=True))
     day_files.write_stale()
+    _unfinished_marker().unlink()
 
 
 def _manifest(archive: zipfile.ZipFile) -> Any:
@@ -138,10 +166,11 @@ def _load_table(archive: zipfile.ZipFile, model: type[Model]) -> None:
 
 def _restore_identities(archive: zipfile.ZipFile) -> None:
     names = set(archive.namelist())
-    for life in Life.objects.all():
-        if (name := f"identities/{life.id}.md") in names:
-            Life._meta.pk.run_validators(life.id)  # it is about to be part of a path
-            path, content = managed_path(life.id), archive.read(name)
+    for life_id in Life.objects.values_list("id", flat=True):
+        if (name := f"identities/{life_id}.md") in names:
+            Life._meta.pk.run_validators(life_id)  # it is about to be part of a path
+            path = managed_path(life_id)
+            content = archive.read(name)
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.is_file() and path.read_bytes() != content:
                 keep_copy(path)

@@ -12,11 +12,16 @@ from django.utils import timezone
 
 from dsh_web.core.background import stopping, wake
 from dsh_web.core.text import parse_json, storable
+from dsh_web.core.traffic import give_way
 from dsh_web.harness import contacts, logs
 from dsh_web.harness.events import Event, take_in
 from dsh_web.harness.models import FollowedLog
 from dsh_web.harness.readers.base import Reader
 from dsh_web.harness.readers.registry import READERS
+from senses.history.sessions import gathering_late_sessions, rebuild_session
+from senses.log import locked
+from senses.models import Mind
+from senses.settling import settle_mind
 from senses.workspaces import Directory
 
 #: A log can lag behind its hook, so it is looked at for a while longer.
@@ -24,6 +29,8 @@ FOLLOWED_FOR = timedelta(minutes=5)
 RENEWED_AFTER = timedelta(minutes=1)
 #: More unread bytes than this are left to a worker, so that a hook never waits for them.
 READ_AT_ONCE = 500_000
+#: A hook that comes during a batch waits for the database until that batch is stored.
+BATCH = 50
 #: Older reasoning is only archived.
 RECENT = timedelta(days=7)
 
@@ -70,7 +77,7 @@ def catch_up() -> None:
                 follow(reader.name, path, at_once=False)
         marker.unlink(missing_ok=True)
     for log in FollowedLog.objects.exclude(until=None):
-        _read_on(log)
+        _read_on(log, in_background=True)
         if log.until and log.until < timezone.now() and not stopping.is_set():
             FollowedLog.objects.filter(pk=log.pk, until=log.until).update(until=None)
 
@@ -79,27 +86,56 @@ def _size(log: FollowedLog) -> int:
     return os.path.getsize(log.path) if os.path.isfile(log.path) else 0
 
 
-def _read_on(log: FollowedLog) -> None:
+def _read_on(log: FollowedLog, *, in_background: bool = False) -> None:
     size = _size(log)
     if size in (0, log.offset):
         return
     if size < log.offset:  # it was written anew
-        log.offset, log.header = 0, {}
-    reader: Reader
-    if log.harness == "dsh":  # compressed, and so read from the start
+        log.offset = 0
+        log.header = {}
+    reader, natives = _open(log)
+    with gathering_late_sessions() as late:
+        for batch in logs.batches(reader.read(_politely(natives) if in_background else natives), BATCH):
+            _take_in(log.harness, logs.without_adopted(batch) if log.harness == "dsh" else batch)
+            if in_background:
+                _settle()
+            if stopping.is_set():
+                break
+    for mind, session in late:
+        with locked(mind):
+            rebuild_session(mind, session)
+    if not stopping.is_set():
+        contacts.remember(reader)
+        FollowedLog.objects.filter(pk=log.pk).update(offset=log.offset, header=log.header)
+
+
+def _open(log: FollowedLog) -> tuple[Reader, Iterator[Any]]:
+    if log.harness == "dsh":
         session = logs.SessionLog(Path(log.path))
-        reader, log.offset = session.reader, size
-        found: Iterator[list[Event]] = map(logs.without_adopted, logs.batches(session.events()))
-    else:
-        log.header = READERS[log.harness].header_for(Path(log.path)) | log.header
-        reader = READERS[log.harness](log.header)
-        found = logs.batches(reader.read(_new_lines(log)))
-    for batch in found:
-        _take_in(log.harness, batch)
-        if stopping.is_set():
-            return
-    contacts.remember(reader)
-    FollowedLog.objects.filter(pk=log.pk).update(offset=log.offset, header=log.header)
+        return session.reader, _new_natives(log, session)
+    log.header = READERS[log.harness].header_for(Path(log.path)) | log.header
+    return READERS[log.harness](log.header), _new_lines(log)
+
+
+def _politely(natives: Iterator[Any]) -> Iterator[Any]:
+    for native in natives:
+        give_way()
+        yield native
+
+
+def _settle() -> None:
+    """Or each note would replay all that has been read so far."""
+    for mind in Mind.objects.filter(unsettled=True):
+        give_way()
+        settle_mind(mind)
+
+
+def _new_natives(log: FollowedLog, session: logs.SessionLog) -> Iterator[Any]:
+    start = log.offset
+    yield from session.own_natives(start)
+    if session.damage and start and session.offset == start:  # that may not have been the start of a frame
+        yield from session.own_natives()
+    log.offset = session.offset
 
 
 def _new_lines(log: FollowedLog) -> Iterator[Any]:

@@ -4,6 +4,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from dsh_web.core.background import overdue
+from dsh_web.core.storage import disk_is_full
+from dsh_web.harness.backup import unfinished_restore_warning
 from dsh_web.harness.contacts import unreadable_warnings
 from senses.models import Mind
 from senses.warnings import workspace_warnings
@@ -34,4 +36,7 @@ def background_warning() -> str:
 
 
 def warnings(default: Mind) -> list[str]:
-    return [*workspace_warnings(default), *unreadable_warnings(), *filter(None, [background_warning()])]
+    found = [*workspace_warnings(default), *unreadable_warnings(), background_warning(), unfinished_restore_warning()]
+    if disk_is_full():
+        found.append(_("The disk is full, so nothing new can be stored."))
+    return [warning for warning in found if warning]

@@ -32,9 +32,9 @@ def lines_of(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
             size = 0
 
 
-def batches(events: Iterable[Event]) -> Iterator[list[Event]]:
+def batches(events: Iterable[Event], size: int = limits.BATCH_EVENTS // 4) -> Iterator[list[Event]]:
     pending = iter(events)
-    while batch := list(islice(pending, limits.BATCH_EVENTS // 4)):
+    while batch := list(islice(pending, size)):
         yield batch
 
 
@@ -62,17 +62,24 @@ class LogFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.damage = ""
+        #: Where a later reading can go on: after the last whole line, or the last whole frame if it is compressed.
+        self.offset = 0
 
-    def natives(self) -> Iterator[Any]:
+    def natives(self, start: int = 0) -> Iterator[Any]:
+        self.offset = start
         try:
             with self.path.open("rb") as raw:
-                file = io.BufferedReader(_Frames(raw)) if self.path.suffix in (".zstd", ".zst") else raw
-                for line, _size in lines_of(file):
+                raw.seek(start)
+                frames = _Frames(raw) if self.path.suffix in (".zstd", ".zst") else None
+                for line, size in lines_of(io.BufferedReader(frames) if frames else raw):
+                    if line.endswith(b"\n"):
+                        self.offset = frames.whole_until if frames else self.offset + size
                     try:
                         if line.strip():
                             yield parse_json(line)
                     except ValueError:
                         self.damage = _("It is cut off or damaged. All that could be read was taken.")
+                self.offset = frames.whole_until if frames else self.offset
         except zstandard.ZstdError:
             self.damage = _("It is cut off or damaged. All that could be read was taken.")
         except OSError as error:
@@ -92,9 +99,13 @@ class SessionLog(LogFile):
             self.damage = self.damage or _("Its first line does not say which folder it belongs to.")
 
     def events(self) -> Iterator[Event]:
+        return self.reader.read(self.own_natives())
+
+    def own_natives(self, start: int = 0) -> Iterator[Any]:
+        """Without what a fork has from its parent."""
         if self.header:
-            skipped = inherited_count(self.natives()) if self.header.get("isSeeded") else 0
-            yield from self.reader.read(islice(self.natives(), skipped, None))
+            skipped = inherited_count(self.natives()) if self.header.get("isSeeded") and not start else 0
+            yield from islice(self.natives(start), skipped, None)
 
 
 class _Frames(io.RawIOBase):
@@ -104,6 +115,7 @@ class _Frames(io.RawIOBase):
         self.raw, self.packed, self.plain = raw, b"", memoryview(b"")
         self.codec = zstandard.ZstdDecompressor()
         self.frame: Any = None
+        self.whole_until = raw.tell()
 
     def readable(self) -> bool:
         return True
@@ -119,6 +131,7 @@ class _Frames(io.RawIOBase):
             self.plain, self.packed = memoryview(self.frame.decompress(packed)), b""
             if self.frame.eof:
                 self.packed, self.frame = self.frame.unused_data, None
+                self.whole_until = self.raw.tell() - len(self.packed)
         size = min(len(buffer), len(self.plain))
         buffer[:size], self.plain = self.plain[:size], self.plain[size:]
         return size

@@ -46,7 +46,8 @@ class McpGate:
                 raise Forbidden("The Host or Origin header does not name this app.")
             await with_database(lambda: authorize(headers.get("authorization", ""), Token.Scope.AGENT))
         except Problem as problem:
-            return await JSONResponse(problem.body(), problem.status)(scope, receive, send)
+            challenge = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else None
+            return await JSONResponse(problem.body(), problem.status, challenge)(scope, receive, send)
         if scope["method"] != "POST":  # it keeps no sessions, and has nothing to push
             error = {"code": "method_not_allowed", "message": "This route takes POST."}
             return await JSONResponse({"error": error}, 405, {"Allow": "POST"})(scope, receive, send)

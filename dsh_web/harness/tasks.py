@@ -7,10 +7,14 @@ from django.utils import timezone
 
 from dsh_web.core.background import mark_alive, take_turn, wake
 from dsh_web.core.language import saved_language
+from dsh_web.core.storage import give_space_back
 from dsh_web.harness import catching_up
 from dsh_web.harness.adopting import run
 from dsh_web.harness.adopting.old_plugins import note_old_voice
+from dsh_web.harness.connectors.dsh import write_words
 from dsh_web.harness.models import Adoption, OwnCall, PendingCall, Whereabouts
+from senses.history.forgetting import forget_old_history
+from voice.diary import forget_old_entries
 
 TIDY_SECONDS = 3600
 
@@ -21,6 +25,7 @@ _catching_up = threading.Lock()
 def sweep() -> None:
     mark_alive("ticks")
     note_old_voice()
+    write_words()
     now = timezone.now()
     if take_turn("tidying", TIDY_SECONDS):
         for old in (
@@ -30,9 +35,19 @@ def sweep() -> None:
             Session.objects.filter(expire_date__lt=now),
         ):
             old.delete()
+        wake("dsh_web.harness.tasks.forget", queue="models")
     wake("dsh_web.harness.tasks.catch_up", queue="models")
     if Adoption.objects.filter(requested=True).exists():
         wake("dsh_web.harness.tasks.adopt", queue="models")
+
+
+@shared_task
+def forget() -> None:
+    """What is older than the user wants kept. Space that any deleting has freed is given back too."""
+    with saved_language():
+        forget_old_entries()
+        forget_old_history()
+    give_space_back()
 
 
 @shared_task

@@ -1,6 +1,7 @@
 """The read-only file tools of a standalone conversation."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -13,13 +14,21 @@ from pydantic import Field
 
 from dsh_web.core.documents import decode
 from dsh_web.core.errors import Forbidden, Problem, TooLarge
-from dsh_web.core.text import clip
+from dsh_web.core.redaction import redact
+from dsh_web.core.text import clip, storable, with_plain_newlines
 from dsh_web.core.tools import Arguments, Caller, Tool
 from lives.chat.models import Conversation
 from senses.scan import walk
+from senses.workspace.ignoring import is_ignored
 
 LARGEST_FILE = 2 * 2**20
 LISTED, FOUND, PAGE_CHARS, MOST_SEARCHED = 200, 50, 12_000, 5000
+KEY_FILE = re.compile(
+    r"id_(?:rsa|dsa|ecdsa|ed25519)\w*|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|ovpn|env|tfvars|tfstate)"
+    r"|(?:credentials|secrets?|client_secret[\w.-]*|service[-_]?account[\w.-]*)(?:\.(?:json|ya?ml|toml|ini|txt|csv))?"
+    r"|[_.]?netrc|kubeconfig",
+    re.IGNORECASE,
+)
 
 
 class Listing(Arguments):
@@ -41,7 +50,7 @@ def as_text(name: str, size: int, data: bytes) -> str:
             f"{name}: " + _("It is larger than the limit of %(limit)d MB.") % {"limit": LARGEST_FILE // 2**20}
         )
     try:
-        return decode(data)
+        return with_plain_newlines(decode(data))
     except Problem as problem:
         raise Problem(f"{name}: {problem}") from None
 
@@ -74,7 +83,8 @@ class Shelf:
             if len(matches) >= FOUND or searched == MOST_SEARCHED or caller.give_up():
                 return {"matches": matches[:FOUND], "truncated": True}
             with suppress(Problem):  # not text
-                lines = enumerate(self._read(name).split("\n"), 1)
+                text = self._read(name)
+                lines = enumerate(redact(text).split("\n"), 1) if query in text.casefold() else ()
                 found = (
                     {"path": name, "line": n, "text": clip(line, 200)} for n, line in lines if query in line.casefold()
                 )
@@ -82,7 +92,8 @@ class Shelf:
         return {"matches": matches[:FOUND], "truncated": len(matches) > FOUND}
 
     def read_file(self, arguments: Reading, caller: Caller) -> dict[str, Any]:
-        text, end = self._read(arguments.path), arguments.offset + PAGE_CHARS
+        text = redact(self._read(arguments.path))
+        end = arguments.offset + PAGE_CHARS
         return {"text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
 
     def _names(self, folder: str | None) -> Iterator[str]:
@@ -94,7 +105,7 @@ class Shelf:
             yield from self.attachments.values_list("name", flat=True)
         for root in self.roots if everything else [self._resolve(str(folder))]:
             with suppress(InterruptedError):
-                yield from (str(path) for path in walk(root) if os.path.isfile(path) and self._allows(path))
+                yield from (storable(str(path)) for path in walk(root) if os.path.isfile(path) and self._allows(path))
 
     def _read(self, name: str) -> str:
         if attachment := self.attachments.filter(name=name).first():
@@ -117,8 +128,9 @@ class Shelf:
         raise Forbidden(_("%(path)s is not among the files that you may read.") % {"path": clip(name, 200)})
 
     def _allows(self, path: Path) -> bool:
+        """The one rule for listing, searching and reading."""
         real = Path(os.path.realpath(path))
-        roots = [root for root in self.roots if real.is_relative_to(root)]
+        roots = [root for root in self.roots if real.is_relative_to(root) and _is_on_show(root, real)]
         # The harness's home holds keys and the diary, so allowing a folder above it does not open it.
         private = settings.DATA_DIR if any(settings.DSH_HOME in root.parents for root in roots) else settings.DSH_HOME
         # By identity, not by name: the file system may ignore case.
@@ -126,3 +138,12 @@ class Shelf:
         return bool(roots) and not any(
             os.path.exists(each) and each.samefile(folder) for each in (real, *real.parents) for folder in hidden
         )
+
+
+def _is_on_show(root: Path, path: Path) -> bool:
+    """Not hidden, not ignored, and no key."""
+    if path == root:
+        return True
+    if any(name.startswith(".") for name in path.relative_to(root).parts) or is_ignored(root, path):
+        return False
+    return path.is_dir() or not KEY_FILE.fullmatch(path.name)

@@ -1,3 +1,4 @@
+import uuid
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +10,11 @@ from lives.models import Life
 from senses.models import Mind
 
 
+def new_event_key() -> str:
+    """A row's number can come again after a restore, and its events would then pass for repeats."""
+    return uuid.uuid4().hex
+
+
 class Conversation(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, editable=False, verbose_name=_("user"))
     title = models.CharField(_("title"), max_length=200, blank=True)
@@ -17,6 +23,7 @@ class Conversation(models.Model):
     life = models.ForeignKey(Life, models.SET_NULL, null=True, editable=False, verbose_name=_("digital life"))
     #: Set in a standalone conversation, and still there when its life is not.
     life_name = models.CharField(max_length=100, blank=True, editable=False)
+    event_key = models.CharField(max_length=32, default=new_event_key, editable=False)
     updated_at = models.DateTimeField(_("time"), default=timezone.now, editable=False)
 
     class Meta:
@@ -26,7 +33,7 @@ class Conversation(models.Model):
         verbose_name_plural = _("conversations")
 
     def __str__(self) -> str:
-        return self.title or self.life_name or str(_("New chat"))
+        return self.title or (self.speaker if self.standalone else str(_("New chat")))
 
     @property
     def standalone(self) -> bool:
@@ -86,6 +93,12 @@ class Message(models.Model):
     attempt = models.PositiveIntegerField(default=0)
     revision = models.PositiveIntegerField(default=0)
     claimed_at = models.DateTimeField(null=True)
+    event_key = models.CharField(max_length=32, default=new_event_key, editable=False)
+    #: During a retry, the reply as it was. It comes back if the retry fails.
+    previous = models.JSONField(null=True, editable=False)
+    #: What the endpoint sent with the last step and wants back: its `url`, and the `fields`. A step has the same.
+    opaque = models.JSONField(default=dict, editable=False)
+    without_tools = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["pk"]
@@ -98,6 +111,10 @@ class Message(models.Model):
     @property
     def unfinished(self) -> bool:
         return self.state in self.UNFINISHED
+
+    @property
+    def is_greeting(self) -> bool:
+        return self.role == self.Role.ASSISTANT and not self.language
 
     @property
     def whole_text(self) -> str:
@@ -114,6 +131,7 @@ class Attachment(models.Model):
     conversation = models.ForeignKey(
         Conversation, models.CASCADE, related_name="attachments", verbose_name=_("conversation")
     )
+    message = models.ForeignKey(Message, models.SET_NULL, null=True, editable=False, related_name="attachments")
     name = models.CharField(_("name"), max_length=255)
     text = models.TextField(_("text"), blank=True)
 

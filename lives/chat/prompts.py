@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dsh_web.core.llm.parts import Prompt, Target
+from dsh_web.core.llm.parts import OPAQUE, Prompt, Target, call_message
 from dsh_web.core.text import compact_json
 from lives.chat.models import Conversation, Message
 from lives.consultation import with_note
@@ -58,7 +58,7 @@ def build(reply: Message, system: str, tools: list[dict[str, Any]], target: Targ
         elif message.language or message.tokens:
             if message.mentioned:
                 messages[-1]["content"] += f"\n\n{MENTIONED}\n{compact_json(message.mentioned)}"
-            messages.extend(_reply_messages(message))
+            messages.extend(_reply_messages(message, target.url))
     return Prompt(messages[:-1], tools), left_out  # less the step that is about to be written
 
 
@@ -79,18 +79,19 @@ def _first_kept(sizes: list[tuple[int, str, int]], room: float) -> tuple[int, in
     return turns[first][0], sum(role == Message.Role.USER and pk < turns[first][0] for pk, role, _tokens in sizes)
 
 
-def _reply_messages(reply: Message) -> Iterator[dict[str, Any]]:
+def _reply_messages(reply: Message, url: str = "") -> Iterator[dict[str, Any]]:
+    """What an endpoint sent that only it understands goes back to that endpoint alone."""
     for step in reply.steps:
-        calls = [
-            {"id": call["id"], "type": "function", "function": {"name": call["name"], "arguments": call["arguments"]}}
-            for call in step["calls"]
-        ]
-        yield {
-            "role": "assistant",
-            "content": step["text"],
-            "reasoning_content": step["reasoning"],
-            "tool_calls": calls,
-        }
+        opaque = step.get("opaque", {})
+        is_its_own = opaque.get("url") == url
+        calls = [call_message(call["id"], call["name"], call["arguments"]) for call in step["calls"]]
+        message = {"role": "assistant", "content": step["text"], "reasoning_content": step["reasoning"]}
+        if is_its_own:
+            calls = [call | extra for call, extra in zip(calls, opaque["calls"], strict=True)]
+            reasoning = {"reasoning_content": step["reasoning"]} if opaque["returns_reasoning"] else {}
+            message[OPAQUE] = opaque["fields"] | reasoning
+        yield message | {"tool_calls": calls}
         for call in step["calls"]:
             yield {"role": "tool", "tool_call_id": call["id"], "content": call.get("result", "[Interrupted]")}
-    yield {"role": "assistant", "content": reply.text or "[No reply]", "reasoning_content": reply.reasoning}
+    last = {"role": "assistant", "content": reply.text or "[No reply]", "reasoning_content": reply.reasoning}
+    yield last | ({OPAQUE: reply.opaque["fields"]} if reply.opaque.get("url") == url else {})

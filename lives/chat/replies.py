@@ -17,13 +17,15 @@ from dsh_web.core.llm.parts import Interrupted, ModelError, Prompt, Reply, Targe
 from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Patience
 from dsh_web.core.models import Purpose
+from dsh_web.core.redaction import GrowingText, redact
 from lives.chat import prompts
-from lives.chat.conversations import event_id, finish, listener, session_key, wake_writer
+from lives.chat.conversations import event_id, finish, session_key, wake_writer
 from lives.chat.models import Message
 from lives.chat.toolbox import Toolbox, describe_call, refusal
 from lives.consultation import consult_each
 from lives.mentions import mentioned_lives
 from lives.models import Life
+from senses.models import Mind
 from voice.diary import Thought, draft_entries, keep_entries
 from voice.models import Source
 
@@ -63,6 +65,7 @@ class Writer:
         self.claim = Claim(Message.objects.filter(pk=reply.pk, attempt=reply.attempt, state=State.STREAMING), every=1)
         self.unsaved, self.saved_at = False, 0.0
         self.target: Target | None = None
+        self.reasoning = GrowingText()
 
     def write(self) -> None:
         state, error = State.FAILED, ""
@@ -74,8 +77,10 @@ class Writer:
         except Exception:
             logger.exception("The reply %s failed", self.reply.pk)
             error = _("Something went wrong in the app. Its log has the details.")
+        self.reply.reasoning = redact(self.reply.reasoning)
         self._keep_reasoning()
-        finish(self.reply, self.claim.rows, state, error=error, **self._progress())
+        ending = {"error": error, "opaque": _storable(self.reply.opaque), "without_tools": self.reply.without_tools}
+        finish(self.reply, self.claim.rows, state, **ending, **self._progress())
 
     def _converse(self) -> None:
         reply, life = self.reply, self.conversation.life
@@ -93,7 +98,9 @@ class Writer:
             step = self._stream(target, prompt)
             if step.cut_off:
                 raise ModelError(_("The model's reply was cut off."))
+            reply.without_tools = step.finish.without_tools
             if not step.calls:
+                reply.opaque = {"url": target.url, "fields": step.finish.opaque} if step.finish.opaque else {}
                 if not reply.whole_text.strip():
                     raise ModelError(_("The model's answer was empty."))
                 return
@@ -101,7 +108,7 @@ class Writer:
                 raise ModelError(
                     _("The model was stopped after %(limit)d steps of tool calls.") % {"limit": limits.TOOL_STEPS}
                 )
-            self._run_tools(step, toolbox)
+            self._run_tools(step, toolbox, target)
 
     def _consult_mentioned(self, life: Life) -> None:
         """Here a mention is a command, and so the server runs it: the life cannot answer in another's place."""
@@ -137,20 +144,29 @@ class Writer:
         count_usage(Purpose.CHAT, step.usage)
         return step
 
-    def _run_tools(self, step: Reply, toolbox: Toolbox) -> None:
+    def _run_tools(self, step: Reply, toolbox: Toolbox, target: Target) -> None:
         reply, calls = self.reply, step.calls[: 4 * CALLS_A_STEP]
         cards = [describe_call(call) for call in calls]
         self._keep_reasoning()
-        reply.steps.append({"text": step.text, "reasoning": step.reasoning, "calls": cards})
+        opaque = {
+            "url": target.url,
+            "fields": step.finish.opaque,
+            "calls": [call.opaque for call in calls],
+            "returns_reasoning": step.finish.returns_reasoning,
+        }
+        reply.steps.append({"text": step.text, "reasoning": redact(step.reasoning), "calls": cards, "opaque": opaque})
         reply.text = reply.reasoning = ""
         for number, (call, card) in enumerate(zip(calls, cards, strict=True)):
-            self._save(steps=reply.steps)
+            self._save_steps()
             if self.claim.is_lost:
                 raise Interrupted(_("The reply was interrupted."))
             card.update(toolbox.run(call) if number < CALLS_A_STEP else refusal(_("Too many calls at once.")))
         if len(reply.steps) == limits.TOOL_STEPS:
             cards[-1]["result"] += "\n[No more tool calls are allowed in this reply. Answer now.]"
-        self._save(steps=reply.steps)
+        self._save_steps()
+
+    def _save_steps(self) -> None:
+        self._save(steps=[step | {"opaque": _storable(step["opaque"])} for step in self.reply.steps])
 
     def _glance(self) -> bool:
         """Called all the while that we wait: saves what has come, and says whether to give up."""
@@ -163,12 +179,30 @@ class Writer:
         self.claim.renew(revision=F("revision") + 1, **self._progress(), **fields)
 
     def _progress(self) -> dict[str, Any]:
-        so_far = {name: getattr(self.reply, name) for name in ("text", "reasoning", "turns_left_out")}
-        return so_far | {"tokens": prompts.size_of(self.reply, self.target)}
+        return {
+            "text": self.reply.text,
+            "reasoning": self.reasoning.redact(self.reply.reasoning),
+            "turns_left_out": self.reply.turns_left_out,
+            "tokens": prompts.size_of(self.reply, self.target),
+        }
 
     def _keep_reasoning(self) -> None:
-        if self.reply.reasoning and not self.conversation.standalone:
+        if not self.reply.reasoning or self.conversation.standalone:
+            return
+        mind = Mind.objects.filter(pk=self.conversation.mind_id or 0).first()
+        if not (mind and mind.paused):
             key = event_id(self.reply, len(self.reply.steps))
-            mind = listener(self.conversation)
             thought = Thought(key, self.reply.reasoning, mind=mind, session=session_key(self.conversation))
             keep_entries(draft_entries([thought], Source.CHAT))
+
+
+def _storable(opaque: dict[str, Any]) -> dict[str, Any]:
+    """A field may repeat the reasoning under a signature, and so cannot be redacted. With a secret, it is dropped."""
+    fields = {name: value for name, value in opaque.get("fields", {}).items() if not _holds_a_secret(value)}
+    return opaque and opaque | {"fields": fields}
+
+
+def _holds_a_secret(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_a_secret, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and redact(value) != value

@@ -13,12 +13,17 @@ from lives.chat.files import Shelf
 from lives.chat.models import Conversation
 from lives.models import Life
 
+#: All that a life is offered besides its files. A new tool reaches a life only by being added here.
+WITHOUT_A_WORKSPACE = ("list_digital_lives", "consult_digital_life", "consult_digital_life_category")
+
 
 class Toolbox:
     def __init__(self, conversation: Conversation, give_up: Callable[[], bool]) -> None:
         tools = enabled_tools()
-        if conversation.standalone:  # it has no workspace, and a sense tool could write an open loop
-            tools = [tool for tool in tools if not tool.name.startswith("sense_")] + Shelf(conversation).tools()
+        if conversation.standalone or conversation.mind is None:
+            tools = [tool for tool in tools if tool.name in WITHOUT_A_WORKSPACE]
+        if conversation.standalone:
+            tools += Shelf(conversation).tools()
         self.tools = {tool.name: tool for tool in tools}
         mind = conversation.mind.slug if conversation.mind else None
         self.caller = Caller(mind=mind, life=conversation.life_id, give_up=give_up)

@@ -11,7 +11,8 @@ from dsh_web.core.pages import Request, download, page_or_part, pager
 from dsh_web.core.text import clip, one_line, storable
 from lives.chat import conversations
 from lives.chat.files import LARGEST_FILE, as_text
-from lives.chat.models import Conversation, Message
+from lives.chat.models import Attachment, Conversation, Message
+from lives.chat.templatetags.chat import chat_panel
 from lives.records import moment_of
 from lives.search import get_enabled_life, suggestions
 from senses.sight import look
@@ -50,13 +51,17 @@ def new(request: Request) -> HttpResponse:
 def start_standalone(request: Request) -> HttpResponse:
     life = get_enabled_life(storable(request.POST.get("life", "")))
     unused = Conversation.objects.filter(user=request.user, life=life, title="").exclude(messages__role="user").first()
+    if unused:
+        conversations.refresh_greeting(unused)
     return redirect("chat", (unused or conversations.start(request.user, life)).pk)
 
 
 @require_safe
 def conversation(request: Request, pk: int, before: int | None = None) -> HttpResponse:
     found = _own(request, pk)
-    latest = list((found.messages.filter(pk__lt=before) if before else found.messages).reverse()[: PAGE + 1])
+    conversations.refresh_greeting(found)
+    messages = found.messages.prefetch_related("attachments")
+    latest = list((messages.filter(pk__lt=before) if before else messages).reverse()[: PAGE + 1])
     context = {"conversation": found, "shown": latest[:PAGE][::-1], "has_earlier": len(latest) > PAGE}
     if before:
         return render(request, "chat/conversation.html#messages", context)
@@ -68,14 +73,31 @@ def conversation(request: Request, pk: int, before: int | None = None) -> HttpRe
 def send(request: Request, pk: int) -> HttpResponse:
     found, (text, key) = _own(request, pk), _typed(request)
     uploads = request.FILES.getlist("files") if found.standalone else []
-    files = {
-        (name := clip(one_line(storable(str(upload.name))), 255)): as_text(
-            name, upload.size or 0, upload.read(LARGEST_FILE)
-        )
-        for upload in uploads
-    }
+    files: dict[str, str] = {}
+    for upload in uploads:
+        name = conversations.free_name(clip(one_line(storable(str(upload.name))), 255), files)
+        files[name] = as_text(name, upload.size or 0, upload.read(LARGEST_FILE))
     context = {"conversation": found, "shown": conversations.send(found, text, key, files)}
     return render(request, "chat/conversation.html#messages", context)
+
+
+@require_safe
+def news(request: Request, pk: int, last: int) -> HttpResponse:
+    """That message as it now is, and any after it, for a tab that did not send them."""
+    found = _own(request, pk)
+    shown = found.messages.filter(pk__gte=last).prefetch_related("attachments")
+    return render(request, "chat/conversation.html#messages", {"conversation": found, "shown": shown})
+
+
+@require_safe
+def panel(request: Request) -> HttpResponse:
+    return render(request, "chat/panel.html", chat_panel(request, request.htmx.current_url_abs_path or ""))
+
+
+@require_POST
+def remove_attachment(request: Request, pk: int) -> HttpResponse:
+    Attachment.objects.filter(pk=pk, conversation__user=request.user).delete()
+    return HttpResponse()
 
 
 def _typed(request: Request) -> tuple[str, str]:

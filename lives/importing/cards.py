@@ -8,8 +8,10 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from dsh_web.core import limits
 from dsh_web.core.documents import Unreadable, load_json
 from dsh_web.core.text import clip, one_line
+from lives.identity import IdentityTooLarge
 from lives.importing.drafts import Draft, NotAPersona, draft, text
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -36,7 +38,13 @@ def from_json(data: bytes, stem: str) -> Draft:
     names = {"char": clip(text(card.get("nickname")) or name, 100), "user": "User", None: ""}
 
     def filled(key: str) -> str:
-        return MACRO.sub(lambda macro: names[macro.lastgroup], text(card.get(key))).strip()
+        source = text(card.get(key))
+        size = len(source)
+        for macro in MACRO.finditer(source):  # before they are expanded
+            size += len(names[macro.lastgroup]) - len(macro[0])
+            if size > len(source) + limits.IDENTITY_CHARS:
+                raise IdentityTooLarge
+        return MACRO.sub(lambda macro: names[macro.lastgroup], source).strip()
 
     parts = [heading + filled(key) for key, heading in PARTS.items() if filled(key)]
     fields = {

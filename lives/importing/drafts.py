@@ -5,12 +5,16 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.translation import gettext as _
 from slugify import slugify
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.text import clip, one_line
+from lives.exporting import folders_seal
 from lives.models import ID_PATTERN, Life, tidy_tags
 from lives.records import tidy_persona
+
+DETAILS = ("description", "category", "custom_category", "tag_text", "greeting", "model", "moody")
 
 
 class NotAPersona(Problem):
@@ -28,10 +32,17 @@ def text(value: Any) -> str:
     return str(value).strip() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
 
 
+def details_of(life: Life) -> str:
+    """A digest of what a file says of a life besides who it is."""
+    return hashlib.sha256(repr([str(getattr(life, name)) for name in DETAILS]).encode()).hexdigest()
+
+
 @dataclass
 class Draft:
     life: Life
     persona: str
+    #: What of the file was not taken.
+    note: str = ""
     origin: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -60,4 +71,11 @@ def draft(fields: dict[str, Any], persona: str, stem: str, **more: str) -> Draft
         model=text(fields.get("api_model"))[:200],
         **more,
     )
+    if wish and life.description == life.name:  # an export's stand-in for none
+        life.description = ""
+    folders = text(fields.get("folders"))
+    if folders and text(fields.get("folders_seal")) != folders_seal(folders):
+        note = _("It was not exported here, so its folders are not allowed until you add them: %(folders)s")
+        return Draft(life, persona, note % {"folders": clip(", ".join(folders.splitlines()), 500)})
+    life.folders = folders
     return Draft(life, persona)

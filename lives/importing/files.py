@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -14,6 +15,7 @@ from dsh_web.core.errors import TooLarge
 from dsh_web.core.text import storable
 from lives import agent_markdown, identity
 from lives.importing import cards
+from lives.importing.archives import Archive
 from lives.importing.drafts import Draft, NotAPersona, draft
 
 SKIPPED_FOLDERS = {".git", ".github", "node_modules", ".venv", "__MACOSX"}
@@ -33,16 +35,34 @@ def walk(path: Path) -> Iterator[Path]:
 def check_file(name: PurePath, size: int) -> None:
     """Before it is read."""
     suffix = name.suffix.lower()
-    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png"):
-        raise NotAPersona(_("Only Markdown, JSON, PNG and YAML files are read."))
+    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png", ".zip"):
+        raise NotAPersona(_("Only Markdown, JSON, PNG, YAML and ZIP files are read."))
     if suffix in identity.MARKDOWN and size > identity.LARGEST_FILE:
         raise identity.IdentityTooLarge
     if size > (limit := LARGEST_SETTINGS if suffix in SETTINGS else limits.UPLOAD_BYTES):
         raise TooLarge(_("It is larger than the limit of %(limit)d MB.") % {"limit": limit // 2**20})
 
 
+def members_of(data: bytes) -> Iterator[tuple[PurePath, Callable[[], bytes]]]:
+    """Of a zip file: each file's name, and how to read it."""
+    archive = Archive(data)
+
+    def read(member: str) -> bytes:
+        if member.lower().endswith(".zip"):
+            raise NotAPersona(_("An archive inside an archive is not read."))
+        check_file(PurePath(member), archive.size_of(member))
+        return archive.read(member)
+
+    for member in archive.names:
+        path = PurePath(member.lstrip("/"))
+        if not path.name.startswith(".") and SKIPPED_FOLDERS.isdisjoint(path.parts):
+            yield path, partial(read, member)
+
+
 def read_persona(name: PurePath, data: bytes) -> Draft:
     suffix, stem = name.suffix.lower(), storable(name.stem)
+    if suffix == ".zip":
+        raise NotAPersona(_("An archive may hold many lives. Use Import for it."))
     if suffix == ".json":
         found = cards.from_json(data, stem)
     elif suffix == ".png":

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
@@ -18,7 +18,7 @@ from dsh_web.core.errors import Problem, from_validation
 from dsh_web.core.text import storable
 from lives import identity
 from lives.importing import files
-from lives.importing.drafts import Draft, NotAPersona, text
+from lives.importing.drafts import DETAILS, Draft, NotAPersona, details_of, text
 from lives.importing.plugin_records import from_record
 from lives.models import Life
 from lives.records import save_life
@@ -37,6 +37,7 @@ class Outcome:
     state: str
     #: The life's id, or the reason.
     detail: str
+    note: str = ""
 
     @property
     def label(self) -> str:
@@ -79,7 +80,8 @@ class Importer:
 
     def take(self, source: str, read: Callable[[], Draft]) -> Outcome:
         try:
-            return self._outcome(source, *self.store(read()))
+            draft = read()
+            return replace(self._outcome(source, *self.store(draft)), note=draft.note)
         except ValidationError as error:
             return self._refusal(source, from_validation(error))
         except IntegrityError:
@@ -96,24 +98,49 @@ class Importer:
         except Problem as problem:
             yield self._refusal(str(name), problem)
         else:
-            if records:
+            if name.suffix.lower() == ".zip":
+                yield from self._from_archive(name, data)
+            elif records:
                 yield from self.from_records(str(name), records, beside)
             else:
                 yield self.take(str(name), partial(files.read_persona, name, data))
 
+    def _from_archive(self, name: PurePath, data: bytes) -> Iterator[Outcome]:
+        try:
+            for member, read in files.members_of(data):
+                yield from self._from_file(name / member, read)
+        except Problem as problem:
+            yield self._refusal(str(name), problem)
+
     def store(self, draft: Draft) -> tuple[str, str]:
         """Whether it was `imported` or `unchanged`, and under which id."""
         life, wish = draft.life, draft.life.id
-        if earlier := Life.objects.filter(origin=draft.origin).order_by().values_list("id", flat=True)[:1]:
-            return "unchanged", earlier[0]
+        if earlier := Life.objects.filter(origin=draft.origin).order_by().first():
+            return self._update(earlier, draft)
         namesake = Life.objects.filter(pk=wish, name=life.name).first()
         if namesake and (namesake.agent == life.agent if life.agent else _holds(namesake.identity_path, draft)):
-            return "unchanged", wish
+            return self._update(namesake, draft)
         while not _is_free(life.id, draft):
             self._tried[wish] += 1
             life.id = f"{wish[:56]}-{self._tried[wish] + 1}"
         life.origin = draft.origin
+        life.origin_details = details_of(life)
         return "imported", life.id if self.dry else save_life(life, draft.persona).id
+
+    def _update(self, present: Life, draft: Draft) -> tuple[str, str]:
+        """The same persona has come again. Its other fields follow the file, unless they were edited here."""
+        offered = details_of(draft.life)
+        if offered in (present.origin_details, details_of(present)):
+            return "unchanged", present.id
+        if present.origin_details != details_of(present):
+            differing = [name for name in DETAILS if getattr(present, name) != getattr(draft.life, name)]
+            labels = ", ".join(str(Life._meta.get_field(name).verbose_name) for name in differing)  # type: ignore[union-attr]
+            message = _("@%(id)s is here already, and was left as you have it. The file differs in: %(fields)s.")
+            raise NotAPersona(message % {"id": present.id, "fields": labels})
+        for name in DETAILS:
+            setattr(present, name, getattr(draft.life, name))
+        present.origin_details = offered
+        return "imported", present.id if self.dry else save_life(present).id
 
     def _refusal(self, source: str, problem: Problem) -> Outcome:
         return self._outcome(source, "skipped" if isinstance(problem, NotAPersona) else "failed", str(problem))

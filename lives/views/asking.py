@@ -12,9 +12,11 @@ from dsh_web.core.errors import Problem
 from dsh_web.core.pages import Request, page_or_part, pager
 from dsh_web.core.text import storable
 from lives.consultation import choose_panel, consult_each
-from lives.models import Consultation, Life
+from lives.models import Consultation, Life, LifeSettings
 from lives.records import moment_of
 from lives.search import get_enabled_life, in_category
+
+LIVES_NAMED = 30
 
 
 @require_http_methods(["GET", "POST"])
@@ -26,6 +28,7 @@ def life(request: Request, id: str) -> HttpResponse:
         "life": found,
         "moment": moment_of(found),
         "rounds": [[consultation] for consultation in page],
+        "running": any(consultation.is_running for consultation in page),
         **pager(page),
     }
     return page_or_part(request, "lives/life.html", "asking", context)
@@ -35,11 +38,18 @@ def life(request: Request, id: str) -> HttpResponse:
 def category(request: Request) -> HttpResponse:
     name = request.GET.get("name", "")
     context, lives = _ask(request, category=name), in_category(Life.objects.all(), name)
-    latest = Consultation.objects.filter(life__in=lives).select_related("life")[:60]
+    asked = Consultation.objects.filter(life__in=lives).select_related("life")
+    page = Paginator(asked, 60).get_page(request.GET.get("page"))
+    enabled = lives.filter(enabled=True)
     context |= {
+        "category": name,
         "name": dict(Life.Category.choices).get(name, name),
-        "lives": lives.filter(enabled=True)[:30],
-        "rounds": [list(answers)[::-1] for _batch, answers in groupby(latest, lambda each: each.batch or each.pk)],
+        "lives": enabled[:LIVES_NAMED],
+        "total": enabled.count(),
+        "most_asked": LifeSettings.load().max_batch_size,
+        "rounds": [list(answers)[::-1] for _batch, answers in groupby(page, lambda each: each.batch or each.pk)],
+        "running": any(each.is_running for each in page),
+        **pager(page),
     }
     return page_or_part(request, "lives/category.html", "asking", context)
 

@@ -15,7 +15,7 @@ from lives.importing.drafts import suggest_id
 from lives.importing.importer import Importer
 from lives.models import Life, LifeSettings
 from lives.records import delete_life, duplicate_life, moment_of, save_life
-from lives.search import containing
+from lives.search import categories, containing, in_category
 from lives.starters import starters
 
 PAGE = 24
@@ -24,10 +24,15 @@ PAGE = 24
 @require_safe
 def index(request: Request) -> HttpResponse:
     query, offered = request.GET.get("q", ""), [starter.life for starter in starters()]
-    page = Paginator(containing(Life.objects.select_related("mind"), query), PAGE).get_page(request.GET.get("page"))
+    found = containing(Life.objects.select_related("mind"), query)
+    if category := request.GET.get("category", ""):
+        found = in_category(found, category)
+    page = Paginator(found, PAGE).get_page(request.GET.get("page"))
     present = Life.objects.in_bulk([life.id for life in offered])
     context = {
         "query": query,
+        "category": category,
+        "categories": categories(),
         "total": page.paginator.count,
         "lives": [(life, moment_of(life)) for life in page],
         **pager(page),
@@ -41,12 +46,14 @@ def edit(request: Request, id: str | None = None) -> HttpResponse:
     life = get_object_or_404(Life, pk=id) if id else None
     form = LifeForm(posted(request), request.FILES or None, instance=life)
     try:
-        if form.is_valid():
+        if form.is_valid() and "fill" not in request.POST:
             done = saved(request, "life", form.store().id)
             return HttpResponseClientRedirect(done["Location"]) if request.htmx else done
     except Problem as problem:
         form.add_error(None, str(problem))
-    return page_or_part(request, "lives/edit.html", "form", {"form": form, "editing": id})
+    return page_or_part(
+        request, "lives/edit.html", "form", {"form": form, "editing": id, "filled": "fill" in request.POST}
+    )
 
 
 @require_safe

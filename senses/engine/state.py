@@ -150,7 +150,7 @@ class State:
                 self._resolve_check(label)
                 self._forget_check(label)
             case Kind.LOOP_RESOLVED:
-                self._resolve_loop(stimulus.detail)
+                self._resolve_loop(stimulus.detail, stimulus.strength)
             case Kind.TEMPERAMENT:
                 self.temperament = stimulus.temperament or self.temperament
                 if not self.temperament.loops.automatic:
@@ -255,8 +255,8 @@ class State:
             self.runs = {other: kept for other, kept in self.runs.items() if self.at - kept.at < DAY}
         self.runs[session] = runs._replace(at=self.at)
 
-    def _resolve_loop(self, key: str) -> None:
-        weight = self.loop_weight(self.loops.pop(key, self.at))
+    def _resolve_loop(self, key: str, strength: float = 1.0) -> None:
+        weight = strength * self.loop_weight(self.loops.pop(key, self.at))
         self.resolved += 1
         self._pull("loop_resolved", weight)
         self._gain("resolution", self.temperament.gains.loop_resolution * weight * self.temperament.sensitivity)

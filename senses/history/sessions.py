@@ -1,7 +1,9 @@
 """Keeping each session's summary in step with the log. Call the writing functions with the mind's lock held."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -15,6 +17,8 @@ from senses.models import Mind, Session, Stimulus
 #: An episode that is first heard of later than this is history, and gets no nudge.
 LATEST_NEWS = timedelta(minutes=10)
 
+_to_rebuild: ContextVar[set[tuple[Mind, str]] | None] = ContextVar("to_rebuild", default=None)
+
 
 def add_to_sessions(mind: Mind, stimuli: Iterable[Stimulus], harness: str, *, past: bool) -> None:
     by_session = defaultdict(list)
@@ -27,7 +31,21 @@ def add_to_sessions(mind: Mind, stimuli: Iterable[Stimulus], harness: str, *, pa
     for key, added in by_session.items():
         session = known.get(key) or Session(mind=mind, key=key, harness=harness, is_empty=True)
         in_order = session.is_empty or min(stimulus.at for stimulus in added) > session.last_at
-        _summarise(session, added if in_order else None, past=past)
+        if in_order or (waiting := _to_rebuild.get()) is None:
+            _summarise(session, added if in_order else None, past=past)
+        else:
+            waiting.add((mind, key))
+
+
+@contextmanager
+def gathering_late_sessions() -> Iterator[set[tuple[Mind, str]]]:
+    """A long log may come after its own live events. Its session is then left for the caller to rebuild, once."""
+    waiting: set[tuple[Mind, str]] = set()
+    token = _to_rebuild.set(waiting)
+    try:
+        yield waiting
+    finally:
+        _to_rebuild.reset(token)
 
 
 def rebuild_session(mind: Mind, key: str) -> None:

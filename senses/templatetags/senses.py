@@ -1,11 +1,18 @@
+from collections.abc import Collection
 from itertools import groupby
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django import template
 from django.utils.translation import gettext as _
 
+from senses.catalogue import Sense
+from senses.engine.expression import BODY_WORDS, FACE_WORDS
 from senses.engine.moment import Moment
+from senses.engine.state import State
 from senses.engine.stimuli import RED
+from senses.engine.temperament import DEFAULT
+from senses.models import SenseSettings
 from senses.pages.sessions import Row
 from senses.phrases import listing, say
 from senses.sentences import body_tell, face_tell, span
@@ -47,11 +54,26 @@ def heard_kinds() -> list[tuple[str, object]]:
     return list(KINDS.items())
 
 
-@register.inclusion_tag("senses/portrait.html")
-def portrait(moment: Moment, size: str = "large") -> dict[str, str]:
-    """`size` is large, medium or small. The small one is the head alone."""
-    description = listing([face_tell(moment), body_tell(moment)])
-    return moment.words | {"size": size, "description": description, **_between_words(moment)}
+@register.inclusion_tag("senses/portrait.html", takes_context=True, name="portrait")
+def portrait_tag(context: Any, moment: Moment, size: str = "large") -> dict[str, str]:
+    page = context.render_context.dicts[0]
+    if "disabled_senses" not in page:
+        page["disabled_senses"] = SenseSettings.load().disabled
+    return portrait(moment, size, page["disabled_senses"])
+
+
+def portrait(moment: Moment, size: str = "large", disabled: Collection[str] = ()) -> dict[str, str]:
+    """`size` is large, medium or small. The small one is the head alone. A part that is switched off is drawn plain."""
+    plain = Moment(State.begin(DEFAULT, moment.state.at), ZoneInfo("UTC"))
+    face = plain if Sense.FACE in disabled else moment
+    body = plain if Sense.BODY in disabled else moment
+    words = (
+        moment.words | {name: face.words[name] for name in FACE_WORDS} | {name: body.words[name] for name in BODY_WORDS}
+    )
+    tells = {Sense.FACE: face_tell(face), Sense.BODY: body_tell(body)}
+    description = listing([tell for sense, tell in tells.items() if sense not in disabled]) or _("Portrait")
+    curves = _between_words(plain if Sense.AFFECT_CORE in disabled else face)
+    return words | curves | {"size": size, "description": description}
 
 
 def _between_words(moment: Moment) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The Senses page of one mind, and what can be done there."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from django.contrib import messages
@@ -9,11 +10,12 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from dsh_web.core.errors import Problem
+from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.language import saved_language
 from dsh_web.core.pages import Request, back, page_or_part, pager
 from dsh_web.core.text import storable
@@ -23,8 +25,8 @@ from senses.catalogue import Sense
 from senses.engine.state import Kind
 from senses.forms import MomentForm
 from senses.log import set_retracted
-from senses.minds import reset_mind
-from senses.models import DEFAULT_SLUG, Mind, OpenLoop, Stimulus
+from senses.minds import as_logged, reset_mind
+from senses.models import DEFAULT_SLUG, Mind, OpenLoop, Stimulus, temperament_named, temperament_names
 from senses.note import compose
 from senses.phrases import say
 from senses.sight import Sight, look
@@ -51,6 +53,7 @@ def show(request: Request, slug: str = DEFAULT_SLUG) -> HttpResponse:
             "mind": mind,
             "minds": Mind.objects.listed().filter(~Q(role=Mind.Role.LIFE) | Q(pk=mind.pk)).order_by("pk"),
             "sight": sight,
+            "temperament": _temperament_then(sight) if picked else mind.temperament,
             "picked": picked,
             "cursor": picked and axis.percent(picked.timestamp()),
             "summary": why.summary(sight, reasons["valence"]),
@@ -102,7 +105,8 @@ def retract(request: Request, slug: str) -> HttpResponse:
         for stimulus in Directory().named(slug).stimuli.filter(pk__in=ids):
             set_retracted(stimulus, retracting)
     if retracting:
-        messages.success(request, _("Taken back. The mind is as if it had never happened. The log can undo this."))
+        undo = " ".join([reverse("senses-retract", args=[slug]), "restore", ",".join(map(str, ids))])
+        messages.success(request, _("Taken back. The mind is as if it had never happened."), extra_tags=undo)
     return back(request)
 
 
@@ -110,7 +114,8 @@ def retract(request: Request, slug: str) -> HttpResponse:
 def change_loop(request: Request, slug: str) -> HttpResponse:
     mind, typed = Directory().named(slug), {key: storable(str(value)) for key, value in request.POST.items()}
     if "resolve" in typed:
-        loops.resolve_loop(mind, typed["resolve"])
+        with suppress(NotFound):  # the page offers only loops that were open, so this is a second click
+            loops.resolve_loop(mind, typed["resolve"])
     elif "reopen" in typed:
         loops.reopen_loop(mind, typed["reopen"])
     else:
@@ -123,6 +128,15 @@ def reset(request: Request, slug: str) -> HttpResponse:
     reset_mind(Directory().named(slug))
     messages.success(request, _("The mind begins again."))
     return redirect("senses", slug)
+
+
+def _temperament_then(sight: Sight) -> str:
+    """The log keeps constants, not names."""
+    then = sight.moment.state.temperament
+    for name in [sight.mind.temperament, *temperament_names()]:
+        if as_logged(sight.mind, temperament_named(name)) == then:
+            return name
+    return _("an earlier temperament")
 
 
 def _reasons_shown(sight: Sight, reasons: dict[str, list[why.Reason]]) -> list[tuple[str, list[why.Reason]]]:

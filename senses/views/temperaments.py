@@ -34,6 +34,9 @@ def edit(request: Request, pk: int | None = None) -> HttpResponse:
     custom = get_object_or_404(CustomTemperament, pk=pk) if pk else None
     start = None if custom else temperament_named(request.GET.get("copy", "default"))
     form = TemperamentForm(posted(request), request.FILES or None, instance=custom, start=start)
+    if "fill" in request.POST:
+        form.is_valid()
+        return render(request, "senses/temperament.html#constants", {"form": form})
     if request.htmx:
         form.is_valid()
         scenario, _colon, slug = request.POST.get("history", "").partition(":")
@@ -51,7 +54,8 @@ def edit(request: Request, pk: int | None = None) -> HttpResponse:
 
 @require_safe
 def export(request: Request, name: str) -> HttpResponse:
-    return download(f"{name}.yaml", temperament_files.to_yaml(temperament_named(name)), "application/yaml")
+    source = CustomTemperament.objects.filter(name=name).values_list("source", flat=True).first() or ""
+    return download(f"{name}.yaml", temperament_files.text_of(temperament_named(name), source), "application/yaml")
 
 
 @require_POST

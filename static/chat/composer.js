@@ -21,11 +21,42 @@ function remember() {
   else localStorage.removeItem(DRAFT)
 }
 
+function keepFiles(files) {
+  if (!form.elements.files) return
+  const chosen = new DataTransfer()
+  for (const file of files) chosen.items.add(file)
+  form.elements.files.files = chosen.files
+  listFiles()
+}
+
 function listFiles() {
-  document.getElementById('attached').textContent = [...(form.elements.files?.files ?? [])].map((file) => file.name).join(', ')
+  const list = document.getElementById('attached')
+  const files = [...(form.elements.files?.files ?? [])]
+  const buttons = files.map((file) => {
+    const button = Object.assign(document.createElement('button'), { type: 'button', className: 'quiet' })
+    button.textContent = `${file.name} ×`
+    button.ariaLabel = `${list.dataset.remove} ${file.name}`
+    button.onclick = () => keepFiles(files.filter((other) => other !== file))
+    return button
+  })
+  list.replaceChildren(...buttons)
+}
+
+/** The message names the file, and the next try goes without it. */
+function dropRefusedFile(message) {
+  keepFiles([...(form.elements.files?.files ?? [])].filter((file) => !message.startsWith(`${file.name}: `)))
+}
+
+function refuse(message) {
+  problem.hidden = false
+  problem.textContent = message
+  dropRefusedFile(message)
 }
 
 async function send() {
+  const { uploadLimit, tooLarge } = document.getElementById('main').dataset
+  const huge = [...(form.elements.files?.files ?? [])].find((file) => file.size > uploadLimit)
+  if (huge) return refuse(`${huge.name}: ${tooLarge}`)
   const body = new FormData(form)
   body.set('key', draft.key)
   const text = box.value
@@ -35,13 +66,11 @@ async function send() {
   problem.hidden = Boolean(answer?.ok)
   if (!answer?.ok) {
     const said = kind.startsWith('text/plain') && (await answer.text())
-    problem.textContent = said || document.getElementById('trouble').dataset.offline
-    return
+    return refuse(said || document.getElementById('trouble').dataset.offline)
   }
   box.value = box.value.startsWith(text) ? box.value.slice(text.length) : box.value
   draft.key = newKey()
-  if (form.elements.files) form.elements.files.value = ''
-  listFiles()
+  keepFiles([])
   remember()
   if (kind.includes('json')) location.assign((await answer.json()).url)
   else form.dispatchEvent(new CustomEvent('sent', { detail: await answer.text() }))

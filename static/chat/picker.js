@@ -1,5 +1,8 @@
 // The @ picker, as an ARIA combobox. It only helps with typing: the server decides what is a mention.
-const TYPING = /(?<![A-Za-z0-9\u00c0-\u024f_/@])[@＠]([^\s@＠]{0,64})$/
+// Straight after a Latin word it is an e-mail address, unless the words around it are Chinese.
+const NEW_WORD = /(?<![A-Za-z0-9\u00c0-\u024f_/@])/.source
+const AMONG_CHINESE = /(?<=\p{sc=Han}\w+)|(?=.\p{sc=Han})/u.source
+const TYPING = new RegExp(`(?:${NEW_WORD}|${AMONG_CHINESE})[@＠]([^\\s@＠]{0,64})$`, 'u')
 
 export class Picker {
   #asked = 0

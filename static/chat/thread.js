@@ -4,6 +4,7 @@ const thread = document.getElementById('thread')
 const composer = document.getElementById('composer')
 const POLL_MS = 100
 const RETRY_MS = 1500
+const OTHER_TABS_MS = 3000
 
 const unfinished = () => thread.querySelector('.reply[aria-busy=true]')
 const toBottom = () => (scroller.scrollTop = scroller.scrollHeight)
@@ -38,7 +39,7 @@ function show(reply, html) {
 async function request(reply, query, options) {
   const headers = { 'HX-Request': 'true', ...JSON.parse(document.body.getAttribute('hx-headers')) }
   const answer = await fetch(reply.dataset.url + query, { headers, ...options }).catch(() => null)
-  if (answer?.status === 404 || answer?.headers.has('HX-Redirect')) location.reload()
+  if ((answer?.status === 404 && !options) || answer?.headers.has('HX-Redirect')) location.reload()
   else if (answer?.status === 200) show(reply, await answer.text())
   return answer
 }
@@ -66,7 +67,8 @@ async function act(reply, action) {
   const answer = await request(reply, '', { method: 'POST', body: new URLSearchParams({ action }) })
   const trouble = document.getElementById('trouble')
   trouble.hidden = Boolean(answer?.ok)
-  if (!answer?.ok) trouble.textContent = [409, 503].includes(answer?.status) ? await answer.text() : trouble.dataset.offline
+  const explained = answer?.headers.get('Content-Type')?.startsWith('text/plain')
+  if (!answer?.ok) trouble.textContent = explained ? await answer.text() : trouble.dataset.offline
   const button = reply.querySelector(`[data-action=${action}]`) ?? composer?.elements.text
   button?.focus({ preventScroll: true })
   follow()
@@ -79,11 +81,30 @@ thread.addEventListener('click', ({ target }) => {
 
 // Stop takes Send's place, so the second half of a double click would land on it.
 composer?.elements.stop.addEventListener('click', ({ detail }) => detail < 2 && unfinished() && act(unfinished(), 'stop'))
-composer?.addEventListener('sent', ({ detail }) => {
-  thread.append(...[...parse(detail).children].filter((message) => !document.getElementById(message.id)))
-  toBottom()
+composer?.addEventListener('sent', ({ detail }) => catchUp().then(() => add(detail)))
+
+function add(html) {
+  for (const message of [...parse(html).children]) {
+    const shown = document.getElementById(message.id)
+    if (!shown) {
+      thread.append(message)
+      htmx.process(message)
+      toBottom()
+    } else if (shown.dataset.revision !== message.dataset.revision) show(shown, message.outerHTML)
+  }
   follow()
-})
+}
+
+/** With what another tab has added. */
+async function catchUp() {
+  const last = [...thread.querySelectorAll('article')].at(-1)?.id.slice(1) ?? 0
+  const answer = await fetch(`${thread.dataset.url}from/${last}/`, { headers: { 'HX-Request': 'true' } }).catch(() => null)
+  if (answer?.ok) add(await answer.text())
+}
+
+const lookAgain = () => document.hidden || following || catchUp()
+setInterval(lookAgain, OTHER_TABS_MS)
+document.addEventListener('visibilitychange', lookAgain)
 
 // Earlier messages arrive above: what the user was looking at stays where it was.
 let fromBottom

@@ -1,9 +1,9 @@
 import uuid
 
+from dsh_web.core.redaction import redact
 from tests.benchmarks.measuring import medians, opening, seed, signed_in
 from tests.support.model import Model, Say
 from voice.excerpts import excerpt
-from voice.redaction import redact
 
 AWKWARD = ["Plain words ", "a", "token=", "https://a:", "-----BEGIN PRIVATE KEY-----", "**`[", "\n> ", " ", "鱼"]
 

@@ -169,6 +169,6 @@ def test_a_model_that_must_think_gets_room_for_it(model):
 def test_a_proxy_of_an_unknown_kind_is_named(monkeypatch):
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.setenv(name, "")
-    monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("all_proxy", f"socks4://127.0.0.1:{free_port()}")
     with pytest.raises(ModelError, match="ALL_PROXY"):
         complete(Target(f"http://127.0.0.2:{free_port()}", "small"), Prompt([HELLO]), Patience(30))

@@ -54,7 +54,7 @@ def test_a_key_does_not_follow_a_changed_url(user, server, form):
     with Model() as other:
         user.post(page, form | {"key": "", "url": other.url}, headers=HTMX)
         user.post(page, form | {"key": "", "url": other.url})
-    assert other.keys == [None]
+    assert other.keys == [None, None]
     assert target_for("chat").key == ""
 
 

@@ -204,14 +204,16 @@ def test_the_real_harness_sees_the_switch_and_the_way_back(command, plugins, mon
     assert (plugins / "cordis.patch.yml").read_text() == mine
 
 
-def test_deleting_an_adopted_entry_keeps_a_copy_of_its_file(command, plugins, user, settings):
+def test_deleting_an_adopted_entry_keeps_a_copy_of_the_rest_of_its_file(command, plugins, user, settings):
     command("adopt", "--switch")
     day = plugins / "inner-voice" / "2026-11-02.md"
     before = day.read_text("utf-8")
     user.post(f"/settings/voice/entries/{Entry.objects.get(raw='Plan for the upload queue').pk}/", {"delete": ""})
     command("adopt")
     assert day.read_text("utf-8") == before.replace("- 11:03\n  raw: Plan for the upload queue\n", "")
-    assert [copy.read_text("utf-8") for copy in settings.DATA_DIR.glob("set-aside/inner-voice/*")] == [before]
+    assert [copy.read_text("utf-8") for copy in settings.DATA_DIR.glob("set-aside/inner-voice/*")] == [
+        day.read_text("utf-8")
+    ]
     assert Entry.objects.count() == 10
 
 

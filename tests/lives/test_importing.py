@@ -101,7 +101,7 @@ def test_cards(name, data, wanted):
         ("a.md", f"---\n{BOMB}---\nBody", "failed", "aliases"),
         ("a.md", "---\na: " + "[" * 5000 + "\n---\nBody", "failed", "100 levels"),
         ("settings.yaml", "a: &a [*a]", "failed", "aliases"),
-        ("a.md", "你好".encode("gbk"), "failed", "UTF-8"),
+        ("a.md", b"\x89PNG\0\0\1\xff", "failed", "UTF-8"),
         ("a.md", "hello".encode("utf-16-le"), "failed", "UTF-8"),
         ("a.md", "x" * 200_001, "failed", "200,000"),
         ("a.json", " " * 21_000_000, "failed", "20 MB"),

@@ -105,7 +105,7 @@ def test_a_starter_exists_only_when_asked_for_and_in_the_users_language(user):
 
 def test_a_managed_file_that_cannot_be_read_is_copied_before_it_is_replaced(user, api):
     api.add_life()
-    managed_path("mentor").write_bytes(unreadable := "你是导师。".encode("gbk"))
+    managed_path("mentor").write_bytes(unreadable := b"\x89PNG\0\0\1\xff")
     assert "UTF-8" in user.get(EDIT).text
     user.post(EDIT, TYPED)
     assert [copy.read_bytes() for copy in managed_path("mentor").parent.glob("*.bak")] == [unreadable]

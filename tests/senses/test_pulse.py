@@ -79,13 +79,13 @@ def test_fifteen_hours_away_have_been_lived(api, workspace, clock, tick):
     assert idle < 0.001 < 0.3 < api.reading("need_tension")["stimulation"]["saturation"]
 
 
-def test_a_name_that_is_not_utf8_is_passed_over(workspace, tick):
+def test_a_name_that_is_not_utf8_is_counted(workspace, tick):
     try:
         touch(workspace, os.fsdecode(b"caf\xe9.txt"))
     except OSError:
         pytest.skip("this file system takes only UTF-8 names")
     touch(workspace, "a", "z")
-    assert tick()["file_count"] == 2
+    assert tick()["file_count"] == 3
 
 
 def test_a_workspace_that_vanishes_is_a_warning_and_not_a_room_that_emptied(api, mind, workspace, tmp_path, tick):

@@ -1,4 +1,6 @@
 import random
+import shlex
+import subprocess
 import time
 from datetime import timedelta
 
@@ -11,8 +13,9 @@ from lives.chat.models import Conversation, Message
 from senses import tasks
 from senses.minds import save_mind
 from senses.sight import look
+from tests.benchmarks.measuring import signed_in
 from tests.conftest import POSTGRES
-from tests.support import eventually
+from tests.support import eventually, need
 from tests.support.model import Say, hang
 from tests.system.load import Load
 
@@ -108,3 +111,40 @@ def test_a_claim_lapses_whichever_way_the_clock_has_moved(clock, api, seconds, i
     conversation = Conversation.objects.get(pk=api.post("/conversations")["id"])
     conversation.messages.create(claimed_at=timezone.now() + timedelta(seconds=seconds))
     assert Message.objects.filter(held()).exists() == is_held
+
+
+@pytest.mark.skipif(bool(POSTGRES), reason="the disk is SQLite's")
+def test_on_a_disk_that_is_really_full_pages_open_and_a_backup_is_made(app, tmp_path):
+    app.start().stop()
+    script = f"""
+        cp -r {app.data} {tmp_path}/small/dsh-web
+        export DSH_HOME={tmp_path}/small
+        {shlex.join(app.program)} serve --no-browser --port {app.port} & server=$!
+        read line; cat /dev/zero >$DSH_HOME/filler 2>/dev/null; echo filled
+        read line; kill $server; wait; cat /dev/zero >>$DSH_HOME/filler 2>/dev/null
+        {shlex.join(app.program)} backup {tmp_path}/rescued.zip
+    """
+    (tmp_path / "small").mkdir()
+    sandbox = [
+        need("bwrap"),
+        "--die-with-parent",
+        "--dev-bind",
+        "/",
+        "/",
+        "--size",
+        "8000000",
+        "--tmpfs",
+        tmp_path / "small",
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*sandbox, "sh", "-c", script], env=app.env, **pipes) as shell:
+        app.link = next(line for line in shell.stdout if "/sign-in/" in line).split()[-1]
+        with signed_in(app) as browser:
+            print(file=shell.stdin, flush=True)
+            next(line for line in shell.stdout if "filled" in line)
+            health = browser.get("/healthz")
+            diary = browser.get("/settings/voice/")
+        output = shell.communicate("\n")[0]
+    assert (health.status_code, "disk" in health.json()["failing"]) == (503, True)
+    assert (diary.status_code, "The disk is full" in diary.text) == (200, True)
+    assert ("Backed up" in output, (tmp_path / "rescued.zip").exists()) == (True, True)

@@ -16,6 +16,7 @@ from dsh_web.core.errors import Problem
 from dsh_web.core.llm.decoder import Decoder
 from dsh_web.core.llm.parts import Finish
 from dsh_web.core.markdown import render
+from dsh_web.core.redaction import redact
 from dsh_web.harness.readers.registry import READERS
 from lives.importing import files
 from lives.importing.cards import SIGNATURE
@@ -27,7 +28,6 @@ from tests.support import DATA, json_lines
 from tests.support.model import delta
 from voice import layout
 from voice.excerpts import excerpt
-from voice.redaction import redact
 
 many = settings(max_examples=300)
 PIECES = [

@@ -1,10 +1,10 @@
 import pytest
 
 from dsh_web.core.llm.parts import ModelError
+from dsh_web.core.redaction import redact
 from tests.support import cases
 from voice.excerpts import excerpt
 from voice.lines import tidy_line
-from voice.redaction import redact
 
 SECRET = "Zq7" + "x9Kw" * 9
 

@@ -2,17 +2,20 @@
 
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from dsh_web.core.llm import failures
-from dsh_web.core.llm.parts import Cause, Event, Finish, ModelError, Reasoning, Text, ToolCall, Usage
+from dsh_web.core.llm.parts import Cause, Event, Finish, ModelError, Reasoning, ToolCall, Usage
+from dsh_web.core.llm.think_tags import ThinkTags as ThinkTags
 from dsh_web.core.text import compact_json, parse_json
 
 LONGEST_REPLY = 32 * 2**20
+#: In the fragments of an opaque field, these say what it is. Any other text comes in pieces.
+LABELS = ("type", "id", "index", "format", "name")
 
 
 class _Function(BaseModel):
@@ -21,13 +24,31 @@ class _Function(BaseModel):
 
 
 class _CallFragment(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     index: int | None = None
+    type: str | None = None
     id: str | None = None
     function: _Function | None = None
 
 
+class _Part(BaseModel):
+    text: str | None = None
+    thinking: "str | list[_Part] | None" = None
+
+    @property
+    def thought(self) -> str:
+        if isinstance(self.thinking, list):
+            return "".join(part.text or "" for part in self.thinking)
+        return self.thinking or ""
+
+
 class _Delta(BaseModel):
-    content: str | None = None
+    model_config = ConfigDict(extra="allow")
+
+    role: str | None = None
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
     tool_calls: list[_CallFragment] | None = None
@@ -57,40 +78,7 @@ class _Call:
     id: str = ""
     name: str = ""
     arguments: str = ""
-
-
-class ThinkTags:
-    """Parts a leading `<think>…</think>` from the text, wherever the chunks happen to break."""
-
-    OPEN, CLOSE = "<think>", "</think>"
-
-    def __init__(self) -> None:
-        self.held = ""
-        self.stage = "start"
-
-    def feed(self, text: str, *, last: bool = False) -> Iterator[Event]:
-        self.held += text
-        if self.stage == "start":
-            opening = self.held.lstrip()
-            if opening.startswith(self.OPEN):
-                self.stage, self.held = "thinking", opening.removeprefix(self.OPEN)
-            elif last or not self.OPEN.startswith(opening):
-                self.stage = "text"
-        if self.stage == "thinking":
-            thought, closed, self.held = self.held.partition(self.CLOSE)
-            if closed:
-                self.stage = "after"
-            elif not last:
-                cut = max(0, len(thought) - len(self.CLOSE))
-                thought, self.held = thought[:cut], thought[cut:]
-            if thought:
-                yield Reasoning(thought)
-        if self.stage == "after":
-            self.held = self.held.lstrip()
-            self.stage = "text" if self.held else "after"
-        if self.stage == "text" and self.held:
-            text, self.held = self.held, ""
-            yield Text(text)
+    opaque: dict[str, Any] = field(default_factory=dict)
 
 
 class Decoder:
@@ -103,6 +91,9 @@ class Decoder:
         self.tags = ThinkTags()
         self.calls: list[_Call] = []
         self.usage = Usage()
+        self.opaque: dict[str, Any] = {}
+        self.returns_reasoning = False
+        self.any_chunk = False
         self.reason = ""
         self.done = False
 
@@ -124,15 +115,17 @@ class Decoder:
         except ModelError:
             if not self.streamed or rest.rstrip().endswith(b"}"):  # else half a line: reported as a break below
                 raise
+        if not self.streamed and not self.any_chunk:
+            raise failures.not_a_completion()
         if self.streamed and not (self.done or self.reason):
             raise ModelError(_("The reply broke off before its end."), Cause.TRANSIENT)
         yield from self.tags.feed("", last=True)
         cut_off = self.reason == "length"
         # Half-written arguments must be neither run nor kept.
         for call in [] if cut_off else self.calls:
-            yield ToolCall(call.id or f"call_{uuid.uuid4().hex[:12]}", call.name, call.arguments or "{}")
+            yield ToolCall(call.id or f"call_{uuid.uuid4().hex[:12]}", call.name, call.arguments or "{}", call.opaque)
         yield self.usage
-        yield Finish(cut_off)
+        yield Finish(cut_off, self.opaque, self.returns_reasoning)
 
     def _line(self, line: bytes) -> Iterator[Event]:
         name, _colon, value = line.strip().partition(b":")
@@ -140,28 +133,35 @@ class Decoder:
             self.done = True
         elif name == b"data" and value.strip() and not self.done:
             yield from self._chunk(value)
+        elif name.startswith(b"<") and not self.any_chunk:  # a web page
+            raise failures.not_a_completion()
 
     def _chunk(self, data: bytes) -> Iterator[Event]:
         try:
             chunk = _Chunk.model_validate(parse_json(data))
         except ValueError:
-            raise ModelError(_("The endpoint's answer is not a chat completion. Check its URL.")) from None
+            raise failures.not_a_completion() from None
         if chunk.error:
             raise failures.from_error(chunk.error)
         if usage := chunk.usage:
             self.usage = Usage(*(min(max(n or 0, 0), 10**9) for n in (usage.prompt_tokens, usage.completion_tokens)))
         for choice in (chunk.choices or [])[:1]:
-            delta = choice.delta or choice.message or _Delta()
-            if thought := delta.reasoning_content or delta.reasoning:
-                yield Reasoning(thought)
-            yield from self.tags.feed(delta.content or "")
-            for fragment in delta.tool_calls or []:
-                self._join(fragment)
+            self.any_chunk = True
+            yield from self._delta(choice.delta or choice.message or _Delta())
             self.reason = choice.finish_reason or self.reason
-            if self.reason == "content_filter":
-                raise ModelError(_("The endpoint's content filter stopped the reply."))
-            if self.reason in ("error", "aborted", "insufficient_system_resource"):
-                raise failures.from_error(choice.error or self.reason)
+            if error := failures.from_finish_reason(self.reason, choice.error):
+                raise error
+
+    def _delta(self, delta: _Delta) -> Iterator[Event]:
+        parts = delta.content if isinstance(delta.content, list) else [_Part(text=delta.content)]
+        self.returns_reasoning |= bool(delta.reasoning_content)
+        if thought := delta.reasoning_content or delta.reasoning or "".join(part.thought for part in parts):
+            self.tags.may_close = False
+            yield Reasoning(thought)
+        yield from self.tags.feed("".join(part.text or "" for part in parts) or delta.refusal or "")
+        for fragment in delta.tool_calls or []:
+            self._join(fragment)
+        _merge(self.opaque, delta.model_extra or {})
 
     def _join(self, fragment: _CallFragment) -> None:
         function = fragment.function or _Function()
@@ -174,6 +174,33 @@ class Decoder:
         if call is None:
             call = _Call(fragment.index, fragment.id or "")
             self.calls.append(call)
+        _merge(call.opaque, fragment.model_extra or {})
         call.name = call.name or function.name or ""
         arguments = function.arguments
         call.arguments += compact_json(arguments) if isinstance(arguments, dict) else arguments or ""
+
+
+def _merge(whole: dict[str, Any], fragment: dict[str, Any]) -> None:
+    for key, value in fragment.items():
+        known = whole.get(key)
+        if value in (None, "", [], {}):
+            continue
+        if isinstance(known, dict) and isinstance(value, dict):
+            _merge(known, value)
+        elif isinstance(value, list):
+            whole[key] = known if isinstance(known, list) else []
+            for item in value:
+                _append(whole[key], item)
+        elif isinstance(known, str) and isinstance(value, str) and key not in LABELS and known != value:
+            whole[key] = known + value
+        else:
+            whole[key] = value
+
+
+def _append(items: list[Any], item: Any) -> None:
+    last = items[-1] if items else None
+    both_blocks = isinstance(last, dict) and isinstance(item, dict) and "index" in item
+    if both_blocks and all(items[-1].get(label) == item.get(label) for label in ("index", "type", "id")):
+        _merge(items[-1], item)
+    else:
+        items.append(item)

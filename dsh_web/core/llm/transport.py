@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 import time
+import urllib.request
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,12 +56,24 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
+def _proxy_for(url: httpx.URL) -> str | None:
+    """httpx would refuse the whole environment for one variable that it does not know, even an unused one."""
+    if url.host in ("127.0.0.1", "localhost", "::1") or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy and "://" not in proxy:
+        return f"http://{proxy}"
+    return proxy and proxy.replace("socks://", "socks5://")  # as GNOME writes it
+
+
 def _client(url: httpx.URL) -> httpx.AsyncClient:
     """A new one each time: llama.cpp drops a connection that is reused right after a stream."""
     try:
         return httpx.AsyncClient(
             verify=_certificates() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),  # a proxy cannot reach these
+            trust_env=False,
+            proxy=_proxy_for(url),
             timeout=httpx.Timeout(None, connect=10),
         )
     except (ValueError, httpx.InvalidURL):

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 from django.forms import BoundField
+from django.http import QueryDict
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -21,7 +22,7 @@ def nav_link(context: Any, route: str, label: str) -> str:
 @register.simple_tag(takes_context=True)
 def tab_link(context: Any, route: str, label: str, *args: object) -> str:
     url = reverse(route, args=args)
-    return _link(url, label, current=context["request"].path == url)
+    return _link(url, label, current=context.get("path", context["request"].path) == url)
 
 
 def _link(url: str, label: str, *, current: bool) -> str:
@@ -36,6 +37,11 @@ def copyable(text: str) -> dict[str, str]:
 @register.inclusion_tag("core/field.html")
 def field(bound: BoundField) -> dict[str, BoundField]:
     return {"field": bound}
+
+
+@register.filter
+def values_of(data: QueryDict, name: str) -> list[str]:
+    return data.getlist(name)
 
 
 @register.filter

@@ -5,10 +5,12 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
+from dsh_web.core.errors import Forbidden
 from dsh_web.core.forms import SignInForm
 from dsh_web.core.pages import Request, posted
 from dsh_web.core.tokens import redeem_link
@@ -26,6 +28,14 @@ def sign_in_with_link(request: HttpRequest, secret: str) -> HttpResponse:
         messages.error(request, _("That link has been used or has expired."))
         return redirect("sign-in")
     return redirect("home")
+
+
+@login_not_required
+def admin_sign_in(request: HttpRequest) -> HttpResponse:
+    """One door for passwords, where guessing is slowed."""
+    if request.user.is_authenticated and not request.user.is_staff:
+        raise Forbidden(_("This account has no staff status, so it cannot use the admin. The owner can give it that."))
+    return redirect(reverse("sign-in", query=request.GET))
 
 
 @require_http_methods(["GET", "POST"])

@@ -1,6 +1,6 @@
 """Settings → Models."""
 
-import time
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -9,19 +9,17 @@ from django.forms import ModelForm
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.forms import EndpointForm, ModelChoiceForm, PreferencesForm
 from dsh_web.core.llm import targets
-from dsh_web.core.llm.client import complete, list_models
-from dsh_web.core.llm.parts import ModelError, NoModel, Prompt, Target
+from dsh_web.core.llm.client import list_models
+from dsh_web.core.llm.parts import NoModel, Target
 from dsh_web.core.llm.profiles import profile_choices
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.trial import try_endpoint
 from dsh_web.core.models import DailyUsage, Endpoint, ModelChoice, Preferences, Purpose
 from dsh_web.core.pages import Request, posted, saved
-from dsh_web.core.text import clip, one_line
 
 
 @require_http_methods(["GET", "POST"])
@@ -94,14 +92,7 @@ def _probe(request: Request, form: EndpointForm) -> HttpResponse:
 
 
 def _diagnose(target: Target) -> dict[str, object]:
-    started = time.monotonic()
-    prompt = Prompt(
-        [{"role": "user", "content": _("Say hello in a few words.")}], thinking=False, max_tokens=target.brief
-    )
     try:
-        reply = complete(target, prompt, Patience(60), retry=False)
-        if not reply.text.strip():
-            raise ModelError(_("The model's answer was empty."))
+        return asdict(try_endpoint(target))
     except Problem as problem:
         return {"problem": problem}
-    return {"answer": clip(one_line(reply.text), 200), "seconds": time.monotonic() - started}

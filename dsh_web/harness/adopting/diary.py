@@ -8,12 +8,12 @@ from pathlib import Path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from dsh_web.core.redaction import redact
 from dsh_web.core.text import storable
 from dsh_web.harness.adopting.ledger import Ledger
 from voice import day_files, layout
 from voice.diary import adopted_id, keep_entries, known_ids
 from voice.models import DayFile, Entry, Source
-from voice.redaction import redact
 
 
 def day_file_paths() -> list[Path]:
@@ -23,7 +23,7 @@ def day_file_paths() -> list[Path]:
 def adopt_day_file(path: Path, ledger: Ledger) -> None:
     with day_files.day_lock():
         try:
-            day, text = date.fromisoformat(path.stem), path.read_bytes().decode(errors="surrogateescape")
+            day, text = date.fromisoformat(path.stem), day_files.text_of(path.read_bytes())
         except (ValueError, OSError) as error:
             ledger.skip(path, error)
             return

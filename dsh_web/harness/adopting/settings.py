@@ -120,7 +120,10 @@ def _take(ledger: Ledger, name: str, value: Any, apply: Callable[[str], object])
     mark = digest(f"{name}={value}")
     try:
         with transaction.atomic():
-            if mark not in (taken := Adoption.locked().settings_taken):
+            taken = Adoption.locked().settings_taken
+            # A backup keeps the endpoint, but not its key.
+            lost_key = apply is _key and Endpoint.objects.filter(url=DEEPSEEK.url, key="").exists()
+            if mark not in taken or lost_key:
                 if not isinstance(value, str):
                     raise Problem(_("It is not a single value."))
                 apply(value)
@@ -139,7 +142,7 @@ def _adopt_lives(records: Any, ledger: Ledger) -> None:
         return
     for outcome in Importer(dry=ledger.dry).from_records("digital-life", records):
         ledger.taken["lives"] += outcome.state == "imported"
-        if outcome.state == "failed":
+        if outcome.state in ("failed", "skipped"):
             ledger.skip(outcome.source, outcome.detail)
     for record in records:
         if isinstance(record, dict) and record.get("toolFilter"):

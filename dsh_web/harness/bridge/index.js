@@ -2,7 +2,7 @@
 // Nothing here may fail or stall the user's turn.
 import { randomUUID } from 'node:crypto'
 import { autostart } from './absence.js'
-import { Link } from './link.js'
+import { Link, within } from './link.js'
 import { Outbox } from './outbox.js'
 import { Toolbox } from './toolbox.js'
 
@@ -53,7 +53,7 @@ async function noteFor(link, header, decision) {
   if (link.hung) return ''
   const events = decision.messages.map((data) => ({ type: 'user/message', data: Outbox.slim(data) }))
   const body = { cwd: header.cwd, harness: 'dsh', native: { header, events } }
-  return (await link.request('/context', body, AbortSignal.timeout(NOTE_MS))).text
+  return (await link.request('/context', body, within(NOTE_MS))).text
 }
 
 function withTexts(decision, header, texts) {

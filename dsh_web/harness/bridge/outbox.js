@@ -1,6 +1,6 @@
 // Session events on their way to the app, in order. They wait in memory, never on disk.
 import { leaveMarker } from './absence.js'
-import { Refusal } from './link.js'
+import { Refusal, within } from './link.js'
 
 const FORWARDED = new Set(['user/message', 'assistant/message', 'tool/call', 'tool/result', 'turn/end'])
 const MOST_WAITING = 2000
@@ -91,7 +91,7 @@ export class Outbox {
       const other = this.#waiting.findIndex((item) => item.header.id !== header.id)
       const events = this.#waiting.slice(0, Math.min(BATCH, other < 0 ? BATCH : other)).map((item) => item.event)
       try {
-        const answer = await this.link.request('/harness/dsh/events', { header, events }, AbortSignal.timeout(SEND_MS))
+        const answer = await this.link.request('/harness/dsh/events', { header, events }, within(SEND_MS))
         for (const { text } of answer.nudges ?? []) {
           this.#nudges.set(header.id, [...(this.#nudges.get(header.id) ?? []), text])
         }

@@ -1,5 +1,5 @@
 // Keeping the harness's copy of our tools the same as the app's list.
-import { warn } from './link.js'
+import { warn, within } from './link.js'
 
 const LIST_MS = 1500
 const CALL_MS = 240_000
@@ -23,8 +23,8 @@ export class Toolbox {
   }
 
   async #sync() {
-    const { tools } = await this.link.request('/tools', undefined, AbortSignal.timeout(LIST_MS))
-    this.link.down = false
+    const { tools } = await this.link.request('/tools', undefined, within(LIST_MS))
+    this.link.found()
     const wanted = new Map(tools.map((tool) => [tool.name, JSON.stringify(tool)]))
     for (const [name, { definition, dispose }] of this.#tools) {
       if (wanted.get(name) === definition) continue

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from dsh_web.core.commands import own_program
-from dsh_web.core.connection import DEFAULT_PORT, local_url
+from dsh_web.core.connection import DEFAULT_PORT, is_revoked, local_url
 from dsh_web.core.files import write_atomically
 from dsh_web.harness.connectors.user_file import Change, UserFile
 from dsh_web.harness.models import Contact
@@ -38,9 +38,21 @@ class Connector:
         """Whether an older release connected it, so that connecting again would install more."""
         return False
 
+    def is_cut_off(self) -> bool:
+        """Whether what it has for reaching the app no longer works."""
+        return self.is_connected() and is_revoked()
+
+    def farewell(self) -> list[str]:
+        """What else disconnecting will do."""
+        return []
+
+    @property
+    def autostart_path(self) -> Path:
+        return settings.DATA_DIR / f"autostart-{self.name}.json"
+
     def set_autostart(self, wanted: bool) -> None:
         """The bridge and the hook run this command when they find the app down."""
-        path = settings.DATA_DIR / f"autostart-{self.name}.json"
+        path = self.autostart_path
         if wanted:
             command = [
                 *own_program(),

@@ -1,20 +1,27 @@
 """DeepSeek Harness: the bridge's files, a row in the home patch that loads them, and rows that disable old plugins."""
 
 import json
+import os
+import sys
 from pathlib import Path
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 from yaml import Node, SequenceNode
 
+from dsh_web.core import connection
 from dsh_web.core.files import write_atomically
+from dsh_web.core.language import saved_language
 from dsh_web.core.text import compact_json
 from dsh_web.harness.connectors import patch_rows
 from dsh_web.harness.connectors.base import Connector, Edit
 from dsh_web.harness.connectors.user_file import UserFile
 
 SOURCE = Path(__file__).parent.parent / "bridge"
-ROW = "{insert: [{id: dsh-web, name: ./dsh-web/bridge/index.js}]}"
+#: Older harnesses do not start with a relative path in a row, and take a package by its name.
+PACKAGE = "dsh-web-bridge"
+ROW = f"{{insert: [{{id: dsh-web, name: {PACKAGE}}}]}}"
+RELATIVE_PATH = "./dsh-web/bridge/index.js"
 
 
 def home_patch() -> UserFile:
@@ -27,12 +34,18 @@ def _inserted(row: Node) -> list[str]:
 
 
 def _add(text: str) -> str:
-    return text if any("dsh-web" in _inserted(row) for row in patch_rows.rows(text)) else patch_rows.append(text, ROW)
+    if _has_row(text):
+        return text.replace(RELATIVE_PATH, PACKAGE)
+    return patch_rows.append(text, ROW)
+
+
+def _has_row(text: str) -> bool:
+    return any("dsh-web" in _inserted(row) for row in patch_rows.rows(text))
 
 
 def _remove(text: str) -> str:
     text = patch_rows.remove(text, lambda row: _inserted(row) == ["dsh-web"])
-    if _add(text) == text:
+    if _has_row(text):
         raise ValueError(_("the dsh-web plugin shares its row with others; delete it there by hand"))
     return text
 
@@ -60,6 +73,41 @@ def install_bridge() -> None:
     folder.mkdir(exist_ok=True)
     for source in SOURCE.iterdir():
         write_atomically(folder / source.name, source.read_bytes(), durable=False)
+    _link_package(folder)
+    write_words()
+
+
+def _package_link() -> Path:
+    return settings.DSH_HOME / "node_modules" / PACKAGE
+
+
+def _link_package(folder: Path) -> None:
+    link = _package_link()
+    if link.resolve() == folder.resolve():
+        return
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    if sys.platform == "win32":  # a junction needs no special rights there
+        import _winapi
+
+        _winapi.CreateJunction(str(folder), str(link))
+    else:
+        link.symlink_to(os.path.relpath(folder, link.parent.resolve()))
+
+
+def write_words() -> None:
+    """What the bridge says while it cannot ask the app, in the saved language."""
+    with saved_language():
+        words = {
+            "lost": _(
+                "dsh-web is not reachable (WHY). Start it with `dsh-web serve`; until then, carry on without it."
+            ),
+            "back": _("dsh-web is reachable again."),
+        }
+    path = settings.DATA_DIR / "bridge" / "words.json"
+    content = json.dumps(words).encode()
+    if path.parent.is_dir() and not (path.exists() and path.read_bytes() == content):
+        write_atomically(path, content, durable=False)
 
 
 def _bridge_is_outdated() -> bool:
@@ -96,14 +144,22 @@ class Dsh(Connector):
         write_atomically(_switched_off_path(), json.dumps([*switched_off(), *ids]))
         return [backup for backup in (*backups, home_patch().edit(disable)) if backup]
 
+    def farewell(self) -> list[str]:
+        if not switched_off():
+            return []
+        return [_("The plugins are enabled again, and the bridge is removed. Restart DeepSeek Harness.")]
+
     def disconnect(self) -> None:
         super().disconnect()
+        _package_link().unlink(missing_ok=True)
         _switched_off_path().unlink(missing_ok=True)
 
     def is_outdated(self) -> bool:
-        return _bridge_is_outdated()
+        return self.is_connected() and (_bridge_is_outdated() or RELATIVE_PATH in home_patch().text())
 
     def prepare(self) -> None:
+        if connection.is_revoked():
+            connection.publish(connection.local_url())
         install_bridge()
 
     def next_steps(self) -> list[str]:

@@ -8,14 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from dsh_web.core import connection
-from dsh_web.core.commands import command_line
+from dsh_web.core.commands import command_line, own_program
 from dsh_web.harness.connectors.base import Connector, Edit
 from dsh_web.harness.connectors.user_file import Change, UserFile
+from lives.models import CONSULTATION_SECONDS
 
 SERVER = "dsh-web"
+RELAY = "mcp-relay"
+#: Both would give up on a call after a minute.
+CALL_SECONDS = CONSULTATION_SECONDS + 20
 #: That hook only says which project a call of our own tools comes from.
 MATCHERS = {"PreToolUse": f"mcp__{SERVER}__.*"}
 OUR_COMMAND = re.compile(r"""dsh[-_]web(\.exe)?["']? hook (claude-code|codex)$""", re.IGNORECASE)
@@ -87,8 +92,22 @@ class Hooked(Connector):
     def prepare(self) -> None:
         connection.publish(connection.local_url())
 
+    def hook_command(self) -> str:
+        return command_line("hook", self.name)
+
+    def is_cut_off(self) -> bool:
+        """The hooks read the present token and address, but the MCP entry holds its own."""
+        if not self.is_connected():
+            return False
+        try:
+            servers = self.edits()[1].file.text()
+        except (ValueError, OSError):
+            return False
+        is_current = connection.agent_token() in servers and f"{connection.local_url()}/mcp" in servers
+        return connection.is_revoked() or not (is_current or RELAY in servers)
+
     def add_hooks(self, document: Any) -> None:
-        wanted = {"type": "command", "command": command_line("hook", self.name), "timeout": 5}
+        wanted = {"type": "command", "command": self.hook_command(), "timeout": 5}
         for event in self.events:
             groups = document.setdefault("hooks", {}).setdefault(event, [])
             present = [hook for group in groups for hook in group.get("hooks", []) if _is_ours(hook)]
@@ -126,7 +145,11 @@ class ClaudeCode(Hooked):
 
     def edits(self) -> list[Edit]:
         def add_server(document: Any) -> None:
-            document.setdefault("mcpServers", {})[SERVER] = {"type": "http", **self.server("headers")}
+            document.setdefault("mcpServers", {})[SERVER] = {
+                "type": "http",
+                **self.server("headers"),
+                "timeout": 1000 * CALL_SECONDS,
+            }
 
         hooks = claude_home() / "settings.json"
         servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
@@ -147,9 +170,26 @@ class Codex(Hooked):
     name, title = "codex", "Codex"
     events = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "Interrupt")
 
+    def hook_command(self) -> str:
+        """On Windows it runs hooks in PowerShell, which takes a quoted program for a string."""
+        command = super().hook_command()
+        return f"& {command}" if command.startswith('"') else command
+
+    def relay(self) -> dict[str, Any]:
+        """Codex never tries again a server that was down at its start, so this one starts the app and waits for it."""
+        program, *arguments = own_program()
+        return {
+            "command": program,
+            "args": [*arguments, RELAY, self.name],
+            "env": {"DSH_HOME": str(settings.DSH_HOME)},
+            "startup_timeout_sec": 60,
+        }
+
     def edits(self) -> list[Edit]:
         def add_server(document: Any) -> None:
-            document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[SERVER] = self.server("http_headers")
+            server = self.relay() if self.autostart_path.exists() else self.server("http_headers")
+            servers = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
+            servers[SERVER] = server | {"tool_timeout_sec": CALL_SECONDS}
 
         folder = codex_home()
         return [

@@ -34,7 +34,10 @@ def harnesses(request: Request) -> HttpResponse:
         connector.connect()
         return redirect("connections")
     if connector := CONNECTORS.get(request.POST.get("disconnect", "")):
+        farewell = connector.farewell()
         connector.disconnect()
+        for line in farewell:
+            messages.warning(request, line)
         return redirect("connections")
     heard = Contact.objects.in_bulk()
     return render(

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from dsh_web.core.llm.targets import target_or_none
 from dsh_web.core.models import Purpose
 from dsh_web.core.pages import Request, page_or_part
+from dsh_web.core.storage import disk_is_full
 from dsh_web.harness import health
 from dsh_web.harness.adopting.run import is_worth_offering
 from dsh_web.harness.connectors.registry import CONNECTORS
@@ -29,7 +30,7 @@ from voice.models import Entry
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        failing = health.late_ticks()
+        failing = health.late_ticks() + (["disk"] if disk_is_full() else [])
     except DatabaseError:
         failing = ["database"]
     return JsonResponse({"ok": not failing, "failing": failing}, status=503 if failing else 200)

@@ -47,6 +47,8 @@ class Command(commands.Command):
         for number, file in enumerate(files, 1):
             for outcome in importer.from_path(file):
                 self.say(one_line(f"[{number}/{len(files)}] {outcome.source}: {outcome.label}: {outcome.detail}"))
+                if outcome.note:
+                    self.warn(outcome.note)
         self.say(importer.summary)
         if importer.counts["failed"]:
             sys.exit(1)

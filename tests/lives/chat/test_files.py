@@ -70,7 +70,7 @@ def test_an_attachment(model, user, alone, call):
         body = {"text": "See this", "files": SimpleUploadedFile("计划.txt", content)}
         return user.post(f"/chat/{alone.id}/send/", body, headers={"HX-Request": "true"})
 
-    assert "UTF-8" in attach(b"\xff\xfe").text
+    assert "UTF-8" in attach(b"\x89PNG\0\0\1\xff").text
     attach(b"\xef\xbb\xbfThe plan.")
     replies.write_reply(alone.messages[-1]["id"])
     assert model.requests[0]["messages"][-1]["content"] == "See this\n\n[Attached: 计划.txt]"

@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core import commands
 from dsh_web.core.connection import is_serving
-from dsh_web.harness.connectors.dsh import switched_off
 from dsh_web.harness.connectors.registry import CONNECTORS
 from senses.note import compose
 from senses.sight import look
@@ -26,16 +25,16 @@ class Command(commands.Command):
     def handle(self, *, harness: str, autostart: bool | None, remove: bool, **options: Any) -> None:
         connector = CONNECTORS[harness]
         if remove:
-            had_switched = harness == "dsh" and switched_off()
+            farewell = connector.farewell()
             connector.disconnect()
-            if had_switched:
-                self.say(_("The plugins are enabled again, and the bridge is removed. Restart DeepSeek Harness."))
+            for line in farewell:
+                self.say(line)
             self.say(_("%(harness)s is disconnected.") % {"harness": connector.title})
             return
         was_outdated = connector.is_outdated()
-        edited = connector.connect()
         if autostart is not None:
             connector.set_autostart(autostart)
+        edited = connector.connect()
         self.say(_("%(harness)s is connected.") % {"harness": connector.title})
         if was_outdated:
             self.say(_("What an older release had installed is now up to date."))

@@ -8,8 +8,10 @@ from django.utils.translation import gettext as _
 from dsh_web.core import commands, connection
 from dsh_web.core.browser import open_in_browser
 from dsh_web.core.language import saved_language
+from dsh_web.core.storage import held_open
 from dsh_web.core.tokens import sign_in_link
 from dsh_web.harness import server
+from dsh_web.harness.backup import unfinished_restore_warning
 from dsh_web.harness.connectors.dsh import refresh_bridge
 from dsh_web.harness.connectors.registry import CONNECTORS, outdated_warnings
 from senses.models import Mind
@@ -37,6 +39,7 @@ class Command(commands.Command):
             if not settings.REDIS_URL:
                 stack.enter_context(server.sole_server())
             listener = stack.enter_context(server.listen(host, port))
+            stack.enter_context(held_open())
             default = choose_default(workspace)
             if refresh_bridge():
                 self.say(_("The bridge is now up to date. Restart DeepSeek Harness to load it."))
@@ -54,7 +57,7 @@ class Command(commands.Command):
                 self.say(_("Watching %(path)s") % {"path": mind.workspace})
             if not any(connector.is_connected() for connector in CONNECTORS.values()):
                 self.say(_("Connect your agent: %(command)s") % {"command": commands.command_line("connect", "dsh")})
-            for warning in outdated_warnings():
+            for warning in filter(None, [*outdated_warnings(), unfinished_restore_warning()]):
                 self.warn(warning)
             if warning := fallback_warning(default):
                 self.warn(_("Warning: %(warning)s") % {"warning": warning})
