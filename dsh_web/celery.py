@@ -5,12 +5,14 @@ import os
 from celery import Celery
 from django.conf import settings
 
+from dsh_web.core.task_names import Task
+
 BEATS = {
-    "senses.tasks.sample_pulse": settings.PULSE_SECONDS,
-    "senses.tasks.settle": settings.SETTLE_SECONDS,
-    "dsh_web.harness.tasks.sweep": settings.SWEEP_SECONDS,
-    "voice.tasks.sweep": settings.SWEEP_SECONDS,
-    "lives.chat.tasks.sweep": settings.SWEEP_SECONDS,
+    Task.SENSES_SAMPLE_PULSE: settings.PULSE_SECONDS,
+    Task.SENSES_SETTLE: settings.SETTLE_SECONDS,
+    Task.HARNESS_SWEEP: settings.SWEEP_SECONDS,
+    Task.VOICE_SWEEP: settings.SWEEP_SECONDS,
+    Task.CHAT_SWEEP: settings.SWEEP_SECONDS,
 }
 
 # These would win over our settings, and in a developer's shell they name their own project's broker.
@@ -20,7 +22,7 @@ for name in [name for name in os.environ if name.startswith("CELERY_")]:
 app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
     imports=sorted({name.rpartition(".")[0] for name in BEATS}),
-    task_routes={"voice.tasks.sweep": {"queue": "models"}},
+    task_routes={Task.VOICE_SWEEP: {"queue": "models"}},
     task_default_queue="ticks",
     task_ignore_result=True,
     task_publish_retry=False,

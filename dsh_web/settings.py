@@ -30,7 +30,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "dsh_web.urls"
 
 INSTALLED_APPS = [
-    "dsh_web.harness",  # ahead of staticfiles, whose runserver it replaces
+    "dsh_web.harness",
+    "dsh_web.site",  # ahead of staticfiles, whose runserver it replaces
     "lives.chat",
     "lives",
     "voice",

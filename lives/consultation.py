@@ -17,16 +17,16 @@ from dsh_web.core.errors import NotFound, Problem, TooLarge
 from dsh_web.core.language import saved_language
 from dsh_web.core.llm.parts import ModelError, Target, Usage
 from dsh_web.core.llm.targets import count_usage, target_for
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.text import clip
 from lives.models import CONSULTATION_SECONDS, Consultation, Life, LifeSettings
 from lives.providers import dsh, spawn
 from lives.records import mind_of
 from lives.search import by_fit, in_category
-from senses.messages import hear
+from senses.history.messages import hear
 from senses.models import SenseSettings
-from senses.note import give_note
+from senses.wording.note import give_note
 
 DEADLINE_SECONDS = CONSULTATION_SECONDS
 PROVIDERS = {"spawn": spawn.ask, "dsh": dsh.ask}
@@ -76,7 +76,7 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
         asked, started = outcome.consultation, time.monotonic()
         try:
             with translation.override(language):
-                patience = Patience(DEADLINE_SECONDS, stop.is_set)
+                patience = Deadline(DEADLINE_SECONDS, stop.is_set)
                 reply = PROVIDERS[provider](target, asked.life.read_identity(), with_note(question, note), patience)
                 asked.input_tokens, asked.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
                 asked.answer = reply.text.strip()

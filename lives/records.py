@@ -17,10 +17,10 @@ from lives.models import Life
 from senses.engine.moment import Moment
 from senses.engine.state import State
 from senses.engine.temperament import DEFAULT
-from senses.minds import save_mind
+from senses.history.minds import save_mind
+from senses.history.snapshot import look
 from senses.models import Mind
-from senses.sight import look
-from senses.workspaces import free_slug
+from senses.workspace.watching import free_slug
 
 AT_EASE = DEFAULT.without_room()
 

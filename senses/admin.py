@@ -6,9 +6,9 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.admin import LogAdmin, OwnerAdmin, ReadOnlyAdmin, SingletonAdmin, apply_to_each
-from senses import loops, minds
 from senses.forms import SenseSettingsForm, TemperamentForm
-from senses.log import set_retracted
+from senses.history import loops, minds
+from senses.history.log import set_retracted
 from senses.models import (
     Checkpoint,
     CustomTemperament,
@@ -20,7 +20,7 @@ from senses.models import (
     Session,
     Stimulus,
 )
-from senses.workspaces import remove_workspace
+from senses.workspace.watching import remove_workspace
 
 
 @admin.register(Mind)

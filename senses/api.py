@@ -13,19 +13,19 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from dsh_web.core import limits
 from dsh_web.core.api import Page, Time, answers
 from dsh_web.core.errors import TooLarge
-from senses import paths
+from senses.basics import paths
+from senses.basics.validators import validate_time_zone
 from senses.engine.state import Stimulus
 from senses.engine.stuck import Rule
 from senses.engine.temperament import Signed, Unit
 from senses.history.intake import heard_in
-from senses.minds import save_mind
+from senses.history.minds import save_mind
+from senses.history.snapshot import look
 from senses.models import Mind, SenseSettings, Session, temperament_named
 from senses.perception.hearing import Heard
-from senses.readings import iso, read_all
-from senses.sight import look
-from senses.simulation import Simulation
-from senses.validators import validate_time_zone
-from senses.workspaces import Directory
+from senses.wording.readings import iso, read_all
+from senses.wording.simulation import Simulation
+from senses.workspace.watching import Directory
 
 router = Router(tags=["senses"])
 

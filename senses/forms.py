@@ -9,11 +9,11 @@ from dsh_web.core.documents import decode
 from dsh_web.core.errors import Problem
 from dsh_web.core.forms import FillsFromFile
 from dsh_web.core.text import with_plain_newlines
-from senses import temperament_files
-from senses.catalogue import SENSES, Sense
+from senses.basics.catalogue import SENSES, Sense
 from senses.engine.temperament import PRESETS, Temperament
 from senses.models import CustomTemperament, Mind, SenseSettings, temperament_names
-from senses.workspaces import adopt_workspace
+from senses.wording import temperament_files
+from senses.workspace.watching import adopt_workspace
 
 
 def time_zones() -> list[str]:

@@ -14,12 +14,12 @@ from pydantic import TypeAdapter
 from dsh_web.core.errors import explain
 from dsh_web.core.models import Singleton
 from dsh_web.core.text import storable
-from senses import paths
+from senses.basics import paths
+from senses.basics.validators import validate_senses, validate_time_zone
 from senses.engine.state import CHECK_LOOP
 from senses.engine.stimuli import Kind
 from senses.engine.temperament import DEFAULT, PRESETS, Temperament
 from senses.engine.work import Work
-from senses.validators import validate_senses, validate_time_zone
 
 DEFAULT_SLUG = "default"
 WORK = TypeAdapter(Work)
@@ -74,7 +74,7 @@ class MindQuerySet(models.QuerySet["Mind"]):
 
 
 class Mind(models.Model):
-    """One inner life. Save it with `senses.minds.save_mind`, which logs its temperament."""
+    """One inner life. Save it with `senses.history.minds.save_mind`, which logs its temperament."""
 
     class Role(models.TextChoices):
         AGENT = "agent", _("agent")
@@ -173,7 +173,7 @@ class Room(models.Model):
 
 
 class Stimulus(models.Model):
-    """One line of a mind's log. Write these through `senses.log`, which keeps the checkpoints true."""
+    """One line of a mind's log. Write these through `senses.history.log`, which keeps the checkpoints true."""
 
     mind = models.ForeignKey(Mind, models.CASCADE, related_name="stimuli", db_index=False, verbose_name=_("mind"))
     event_id = models.CharField(_("event ID"), max_length=255)

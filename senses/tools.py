@@ -9,13 +9,13 @@ from pydantic import Field
 
 from dsh_web.core.errors import Conflict, Disabled, Problem
 from dsh_web.core.tools import Arguments, Caller, Tool, register
-from senses.catalogue import Sense
-from senses.gist import gist
-from senses.loops import add_loop, reopen_loop, resolve_loop
+from senses.basics.catalogue import Sense
+from senses.history.loops import add_loop, reopen_loop, resolve_loop
+from senses.history.snapshot import PARTS, look
 from senses.models import Mind, SenseSettings
-from senses.readings import read, rounded
-from senses.sight import PARTS, look
-from senses.workspaces import Directory
+from senses.wording.readings import read, rounded
+from senses.wording.summary import gist
+from senses.workspace.watching import Directory
 
 DESCRIPTIONS = {
     Sense.WORKSPACE_PULSE: "How busy the workspace is, and which files changed. Use to catch up after time away.",

@@ -1,7 +1,6 @@
 from django.urls import path
 
-from senses.pages import hearing, sessions
-from senses.views import mind, settings, temperaments
+from senses.pages import hearing, mind, sessions, settings, temperaments
 
 urlpatterns = [
     path("senses/", mind.show, name="senses"),

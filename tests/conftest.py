@@ -9,7 +9,7 @@ from django.utils import translation
 
 from dsh_web.core import tokens
 from dsh_web.core.llm import client as model_client
-from senses.workspaces import choose_default
+from senses.workspace.watching import choose_default
 from tests.support.api import Api
 from tests.support.app import App
 from tests.support.model import Model

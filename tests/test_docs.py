@@ -13,7 +13,7 @@ from django.core.management import get_commands, load_command_class
 
 from dsh_web import __version__, cli
 from dsh_web.core import limits
-from senses.temperament_files import from_yaml
+from senses.wording.temperament_files import from_yaml
 from tests.support import ROOT, need
 from voice import layout
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from dsh_web.core.api import Page, answers, full_scope, refuse
 from dsh_web.core.errors import Problem
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 from voice.diary import find_entries
 from voice.models import Entry, VoiceSettings
 

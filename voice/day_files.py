@@ -16,6 +16,7 @@ from filelock import FileLock
 from dsh_web.core.background import wake
 from dsh_web.core.documents import Unreadable, decode
 from dsh_web.core.files import write_atomically
+from dsh_web.core.task_names import Task
 from dsh_web.core.text import storable
 from voice import layout
 from voice.models import DayFile, Entry, RewriteState, VoiceSettings
@@ -35,7 +36,7 @@ def mark_stale(days: Iterable[date]) -> None:
         DayFile.objects.bulk_create(
             rows, update_conflicts=True, update_fields=["stale", "stale_from"], unique_fields=["day"]
         )
-        wake("voice.tasks.write_day_files")
+        wake(Task.VOICE_WRITE_DAY_FILES)
 
 
 def mark_stale_from(entries: Sequence[Entry]) -> None:
@@ -46,7 +47,7 @@ def mark_stale_from(entries: Sequence[Entry]) -> None:
         earliest = Case(When(Q(stale="") | Q(stale_from__gt=since), then=Value(since)), default=F("stale_from"))
         DayFile.objects.filter(day=day).update(stale=uuid.uuid4().hex, stale_from=earliest)
     if entries:
-        wake("voice.tasks.write_day_files")
+        wake(Task.VOICE_WRITE_DAY_FILES)
 
 
 def text_of(data: bytes) -> str:

@@ -12,6 +12,7 @@ from dsh_web.core.llm.targets import target_or_none
 from dsh_web.core.models import Purpose
 from dsh_web.core.redaction import redact
 from dsh_web.core.searching import has_word, words_of
+from dsh_web.core.task_names import Task
 from dsh_web.core.text import one_line
 from senses.models import Mind
 from voice.day_files import claim_versions, day_lock, mark_stale, mark_stale_from
@@ -81,7 +82,7 @@ def known_ids(ids: list[str]) -> set[str]:
 
 def wake_rewriters() -> None:
     for _worker in range(2):
-        wake("voice.tasks.rewrite_pending", queue="models")
+        wake(Task.VOICE_REWRITE_PENDING, queue="models")
 
 
 def edit_entry(entry: Entry) -> None:

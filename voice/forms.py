@@ -11,7 +11,7 @@ from dsh_web.core.language import saved_language
 from dsh_web.core.llm.targets import choose_model, target_or_none
 from dsh_web.core.models import Purpose
 from senses.models import Mind
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 from voice.day_files import mark_stale
 from voice.diary import wake_rewriters
 from voice.lines import built_in_prompt

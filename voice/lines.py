@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from dsh_web.core.llm.client import complete
 from dsh_web.core.llm.parts import ModelError, Prompt, Target
 from dsh_web.core.llm.targets import count_usage
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.redaction import redact
 from dsh_web.core.text import clip, one_line
@@ -37,7 +37,7 @@ def built_in_prompt() -> str:
     )
 
 
-def ask_for_line(target: Target, config: VoiceSettings, reasoning: str, patience: Patience) -> str:
+def ask_for_line(target: Target, config: VoiceSettings, reasoning: str, patience: Deadline) -> str:
     """Empty if the reasoning carries no attitude."""
     prompt = config.prompt or built_in_prompt()
     prompt = prompt.replace("{limit}", str(config.line_chars)).replace("{latin_limit}", str(3 * config.line_chars))

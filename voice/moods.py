@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from senses import replay
 from senses.engine.moment import Moment
+from senses.history import replay
 from senses.models import Mind
-from senses.phrases import say
+from senses.wording.vocabulary import say
 from voice.models import Entry
 
 

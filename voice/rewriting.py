@@ -12,7 +12,7 @@ from dsh_web.core.claims import Claim, held
 from dsh_web.core.errors import Conflict
 from dsh_web.core.llm.parts import Cause, Interrupted, ModelError, Target
 from dsh_web.core.llm.targets import target_for, target_or_none
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.tokens import digest
 from voice import lines
@@ -100,7 +100,7 @@ def _claim_next(config: VoiceSettings, target: Target | None) -> Entry | None:
 def _rewrite(entry: Entry, config: VoiceSettings, target: Target) -> None:
     mine = pending().filter(pk=entry.pk, attempts=entry.attempts)
     try:
-        patience = Patience(lines.DEADLINE_SECONDS, Claim(mine).lost)
+        patience = Deadline(lines.DEADLINE_SECONDS, Claim(mine).lost)
         line = lines.ask_for_line(target, config, entry.reasoning or entry.raw, patience)
     except Interrupted:
         mine.update(claimed_at=None)

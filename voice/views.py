@@ -16,14 +16,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from dsh_web.core.errors import Problem
 from dsh_web.core.language import saved_language
 from dsh_web.core.llm.targets import target_for, target_or_none
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.pages import Request, back, long_download, page_or_part, posted, saved
 from dsh_web.core.redaction import redact
 from senses.forms import MomentForm
 from senses.models import Mind
-from senses.timeline import SPANS, window
-from senses.workspaces import Directory
+from senses.pages.timeline import SPANS, window
+from senses.workspace.watching import Directory
 from voice import day_files, exporting, lines, rewriting
 from voice.diary import delete_entries, find_entries
 from voice.forms import DiaryFilter, VoiceSettingsForm
@@ -126,7 +126,7 @@ def try_prompt(request: Request) -> HttpResponse:
         target = target_for(Purpose.VOICE, form.cleaned_data["model"])
         target = replace(target, key=form.cleaned_data["key"] or target.key)
         with saved_language():
-            context["line"] = lines.ask_for_line(target, form.instance, sample, Patience(lines.DEADLINE_SECONDS))
+            context["line"] = lines.ask_for_line(target, form.instance, sample, Deadline(lines.DEADLINE_SECONDS))
     except Problem as problem:
         context["problem"] = problem
     return render(request, "voice/settings.html#trial", context)

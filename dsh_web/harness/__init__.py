@@ -1,0 +1,1 @@
+import dsh_web.aliases  # noqa: F401

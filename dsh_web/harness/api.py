@@ -16,8 +16,8 @@ from dsh_web.harness.events import Event, NudgeOut, Tally, check_batch, take_in
 from dsh_web.harness.native import NativeBatch, read_and_take_in, reader_for, working_folder
 from dsh_web.harness.nudging import nudge_for_note, nudges_for
 from lives.mentions import mention_hint
-from senses.note import give_note
-from senses.workspaces import Directory
+from senses.wording.note import give_note
+from senses.workspace.watching import Directory
 
 router = Router(auth=agent_scope, tags=["agent"])
 

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from dsh_web.core.background import stopping, wake
+from dsh_web.core.task_names import Task
 from dsh_web.core.text import parse_json, storable
 from dsh_web.core.traffic import give_way
 from dsh_web.harness import contacts, logs
@@ -18,11 +19,11 @@ from dsh_web.harness.events import Event, take_in
 from dsh_web.harness.models import FollowedLog
 from dsh_web.harness.readers.base import Reader
 from dsh_web.harness.readers.registry import READERS
+from senses.history.log import locked
 from senses.history.sessions import gathering_late_sessions, rebuild_session
-from senses.log import locked
+from senses.history.settling import settle_mind
 from senses.models import Mind
-from senses.settling import settle_mind
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 
 #: A log can lag behind its hook, so it is looked at for a while longer.
 FOLLOWED_FOR = timedelta(minutes=5)
@@ -49,7 +50,7 @@ def follow(harness: str, path: Path, *, at_once: bool = True, session: str = "")
     if at_once and _size(log) - log.offset <= READ_AT_ONCE:
         _read_on(log)
     elif at_once:
-        wake("dsh_web.harness.tasks.catch_up", queue="models")
+        wake(Task.HARNESS_CATCH_UP, queue="models")
 
 
 def follow_all(reader: Reader) -> None:

@@ -16,11 +16,11 @@ from dsh_web.harness.readers.actions import Action
 from senses.api import Happening
 from senses.engine.stimuli import CALLS
 from senses.history.intake import digester, heard_in, note_call, note_heard
-from senses.log import record
+from senses.history.log import record
 from senses.models import Mind, SenseSettings, Stimulus
 from senses.perception.calls import Intent, intent_of
 from senses.perception.commands import Purpose
-from senses.workspaces import Directory, note_unwatched
+from senses.workspace.watching import Directory, note_unwatched
 from voice.diary import Thought, draft_entries, keep_entries
 from voice.models import Source
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from dsh_web.core.errors import Conflict
 from dsh_web.harness import catching_up
 from dsh_web.harness.models import Contact, Whereabouts
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 
 #: A session that has had a hook within this time may be the one that is calling.
 AT_WORK = timedelta(minutes=30)

@@ -9,7 +9,7 @@ from lives.search import by_fit
 from senses.engine.stuck import Episode, Rule
 from senses.history.nudges import claim_nudges
 from senses.models import Mind, SenseSettings
-from senses.note import Nudge
+from senses.wording.note import Nudge
 from senses.wording.work import nudge_text
 
 #: What a life that can help is likely to say of itself.

@@ -8,6 +8,7 @@ from django.utils import timezone
 from dsh_web.core.background import mark_alive, take_turn, wake
 from dsh_web.core.language import saved_language
 from dsh_web.core.storage import give_space_back
+from dsh_web.core.task_names import Task
 from dsh_web.harness import catching_up
 from dsh_web.harness.adopting import run
 from dsh_web.harness.adopting.old_plugins import note_old_voice
@@ -21,7 +22,7 @@ TIDY_SECONDS = 3600
 _catching_up = threading.Lock()
 
 
-@shared_task
+@shared_task(name=Task.HARNESS_SWEEP)
 def sweep() -> None:
     mark_alive("ticks")
     note_old_voice()
@@ -35,13 +36,13 @@ def sweep() -> None:
             Session.objects.filter(expire_date__lt=now),
         ):
             old.delete()
-        wake("dsh_web.harness.tasks.forget", queue="models")
-    wake("dsh_web.harness.tasks.catch_up", queue="models")
+        wake(Task.HARNESS_FORGET, queue="models")
+    wake(Task.HARNESS_CATCH_UP, queue="models")
     if Adoption.objects.filter(requested=True).exists():
-        wake("dsh_web.harness.tasks.adopt", queue="models")
+        wake(Task.HARNESS_ADOPT, queue="models")
 
 
-@shared_task
+@shared_task(name=Task.HARNESS_FORGET)
 def forget() -> None:
     """What is older than the user wants kept. Space that any deleting has freed is given back too."""
     with saved_language():
@@ -50,7 +51,7 @@ def forget() -> None:
     give_space_back()
 
 
-@shared_task
+@shared_task(name=Task.HARNESS_CATCH_UP)
 def catch_up() -> None:
     """Reading a log twice does no harm, but a long one must not gather a thread at each sweep."""
     if _catching_up.acquire(blocking=False):
@@ -60,7 +61,7 @@ def catch_up() -> None:
             _catching_up.release()
 
 
-@shared_task
+@shared_task(name=Task.HARNESS_ADOPT)
 def adopt() -> None:
     with saved_language():
         run.adopt_if_requested()

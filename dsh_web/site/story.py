@@ -18,10 +18,10 @@ from senses.engine.stimuli import CALLS, GREEN, RED, SPEECH, Call, Kind
 from senses.engine.stuck import THRESHOLDS, Episode
 from senses.models import Session, Stimulus
 from senses.pages.sessions import row_of
-from senses.phrases import listing
 from senses.wording.stimuli import stimulus_words
+from senses.wording.vocabulary import listing
 from senses.wording.work import episode_fact
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 from voice.models import Entry
 
 PAGE = 300

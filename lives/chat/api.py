@@ -14,7 +14,7 @@ from dsh_web.core.tokens import owner
 from lives.chat import conversations
 from lives.chat.models import Conversation, Message
 from lives.search import get_enabled_life
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 
 router = Router(tags=["chat"])
 

@@ -20,6 +20,7 @@ from dsh_web.core.llm.targets import target_for
 from dsh_web.core.markdown_files import as_contained_markdown, as_plain_text
 from dsh_web.core.models import Purpose
 from dsh_web.core.searching import has_word, words_of
+from dsh_web.core.task_names import Task
 from dsh_web.core.text import clip, one_line, with_plain_newlines
 from lives.chat.models import Attachment, Conversation, Message
 from lives.chat.prompts import estimate
@@ -28,11 +29,11 @@ from lives.mentions import mention_hint
 from lives.models import Life
 from lives.records import mind_of
 from senses.engine.state import Kind
-from senses.log import record, set_retracted
-from senses.messages import hear
+from senses.history.log import record, set_retracted
+from senses.history.messages import hear
 from senses.models import Mind, SenseSettings, Stimulus
-from senses.note import give_note
-from senses.workspaces import Directory
+from senses.wording.note import give_note
+from senses.workspace.watching import Directory
 
 State, Role = Message.State, Message.Role
 ENDINGS = {State.DONE: Kind.TURN_DONE, State.STOPPED: Kind.TURN_STOPPED, State.FAILED: Kind.TURN_FAILED}
@@ -198,7 +199,7 @@ def session_key(conversation: Conversation) -> str:
 
 
 def wake_writer(reply_id: int) -> None:
-    wake("lives.chat.tasks.write_reply", reply_id, queue="models")
+    wake(Task.CHAT_WRITE_REPLY, reply_id, queue="models")
 
 
 @contextmanager

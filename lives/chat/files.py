@@ -18,8 +18,8 @@ from dsh_web.core.redaction import redact
 from dsh_web.core.text import clip, storable, with_plain_newlines
 from dsh_web.core.tools import Arguments, Caller, Tool
 from lives.chat.models import Conversation
-from senses.scan import walk
 from senses.workspace.ignoring import is_ignored
+from senses.workspace.scan import walk
 
 LARGEST_FILE = 2 * 2**20
 LISTED, FOUND, PAGE_CHARS, MOST_SEARCHED = 200, 50, 12_000, 5000
@@ -55,7 +55,7 @@ def as_text(name: str, size: int, data: bytes) -> str:
         raise Problem(f"{name}: {problem}") from None
 
 
-class Shelf:
+class ReadableFiles:
     """What the user attached, and the folders that they allowed for this life."""
 
     def __init__(self, conversation: Conversation) -> None:

@@ -15,7 +15,7 @@ from dsh_web.core.errors import Disabled, Problem
 from dsh_web.core.llm.client import stream
 from dsh_web.core.llm.parts import Interrupted, ModelError, Prompt, Reply, Target
 from dsh_web.core.llm.targets import count_usage, target_for
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.redaction import GrowingText, redact
 from lives.chat import prompts
@@ -135,7 +135,7 @@ class Writer:
 
     def _stream(self, target: Target, prompt: Prompt) -> Reply:
         step = Reply()
-        for event in stream(target, prompt, Patience(DEADLINE_SECONDS, self._glance)):
+        for event in stream(target, prompt, Deadline(DEADLINE_SECONDS, self._glance)):
             step.add(event)
             self.unsaved |= (step.text, step.reasoning) != (self.reply.text, self.reply.reasoning)
             if step.text and not self.reply.text:

@@ -9,7 +9,7 @@ from dsh_web.core.errors import Problem
 from dsh_web.core.llm.parts import Interrupted, ToolCall
 from dsh_web.core.text import compact_json, parse_json
 from dsh_web.core.tools import Caller, enabled_tools, find_tool
-from lives.chat.files import Shelf
+from lives.chat.files import ReadableFiles
 from lives.chat.models import Conversation
 from lives.models import Life
 
@@ -23,7 +23,7 @@ class Toolbox:
         if conversation.standalone or conversation.mind is None:
             tools = [tool for tool in tools if tool.name in WITHOUT_A_WORKSPACE]
         if conversation.standalone:
-            tools += Shelf(conversation).tools()
+            tools += ReadableFiles(conversation).tools()
         self.tools = {tool.name: tool for tool in tools}
         mind = conversation.mind.slug if conversation.mind else None
         self.caller = Caller(mind=mind, life=conversation.life_id, give_up=give_up)

@@ -15,8 +15,8 @@ from lives.chat.models import Attachment, Conversation, Message
 from lives.chat.templatetags.chat import chat_panel
 from lives.records import moment_of
 from lives.search import get_enabled_life, suggestions
-from senses.sight import look
-from senses.workspaces import Directory
+from senses.history.snapshot import look
+from senses.workspace.watching import Directory
 
 PAGE = 20
 

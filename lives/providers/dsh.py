@@ -15,7 +15,7 @@ from dsh_web.core.errors import Unavailable
 from dsh_web.core.llm import failures
 from dsh_web.core.llm.parts import ModelError, Reply, Target, Usage
 from dsh_web.core.llm.targets import DEEPSEEK
-from dsh_web.core.llm.transport import GLANCE_SECONDS, Patience
+from dsh_web.core.llm.transport import GLANCE_SECONDS, Deadline
 from dsh_web.core.text import clip, one_line, storable
 
 TOOLS = ("persistent-bash", "persistent-pwsh", "tool-fs", "tool-working-directory", "mcp-resources")
@@ -29,7 +29,7 @@ def check_installed() -> None:
         )
 
 
-def ask(target: Target, identity: str, question: str, patience: Patience) -> Reply:
+def ask(target: Target, identity: str, question: str, patience: Deadline) -> Reply:
     from deepseek_harness import DeepSeekHarness
 
     with (

@@ -6,10 +6,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from senses.engine.stimuli import Kind
+from senses.history.log import locked
 from senses.history.sessions import rebuild_session
-from senses.log import locked
+from senses.history.settling import settle_mind
 from senses.models import Mind, SenseSettings, Stimulus
-from senses.settling import settle_mind
 
 #: These still bear on the present, however old they are. All else has faded within days.
 LASTING = (Kind.TEMPERAMENT, Kind.LOOP_OPENED, Kind.LOOP_RESOLVED, Kind.LOOP_REOPENED)

@@ -4,10 +4,9 @@ from functools import lru_cache
 
 from django.conf import settings
 
-from senses import cues
 from senses.engine.stimuli import Kind
 from senses.models import SenseSettings, Stimulus
-from senses.perception import hearing
+from senses.perception import hearing, own_phrases
 from senses.perception.calls import Digester, Intent, outcome_of
 from senses.perception.hearing import PLAIN, Heard
 
@@ -20,9 +19,9 @@ def digester() -> Digester:
 
 def heard_in(text: str, config: SenseSettings) -> Heard:
     """The user's own phrases win."""
-    praise = cues.own_phrases(config.praise)
-    rebuke = cues.own_phrases(config.rebuke)
-    if (praise or rebuke) and (kind := cues.find_cue(text, praise, rebuke)):
+    praise = own_phrases.own_phrases(config.praise)
+    rebuke = own_phrases.own_phrases(config.rebuke)
+    if (praise or rebuke) and (kind := own_phrases.find_cue(text, praise, rebuke)):
         return Heard(kind, 1.0, ("own_phrase",))
     return hearing.hear(text)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.utils import timezone
 
 from senses.engine.stuck import Episode
-from senses.log import locked
+from senses.history.log import locked
 from senses.models import Mind, Session
 
 

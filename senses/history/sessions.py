@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
-from senses import replay
 from senses.engine.stuck import Episode
 from senses.engine.work import Work
+from senses.history import replay
 from senses.models import Mind, Session, Stimulus
 
 #: An episode that is first heard of later than this is history, and gets no nudge.

@@ -2,8 +2,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import senses.cues
-import senses.validators
+import senses.basics.validators
+import senses.perception.own_phrases
 
 
 class Migration(migrations.Migration):
@@ -64,7 +64,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Leave it empty for this machine's zone.",
                         max_length=64,
-                        validators=[senses.validators.validate_time_zone],
+                        validators=[senses.basics.validators.validate_time_zone],
                         verbose_name="time zone",
                     ),
                 ),
@@ -130,7 +130,7 @@ class Migration(migrations.Migration):
                     models.JSONField(
                         blank=True,
                         default=list,
-                        validators=[senses.validators.validate_senses],
+                        validators=[senses.basics.validators.validate_senses],
                         verbose_name="disabled senses",
                     ),
                 ),
@@ -141,13 +141,19 @@ class Migration(migrations.Migration):
                 (
                     "praise",
                     models.TextField(
-                        blank=True, default=senses.cues.default_praise, max_length=10000, verbose_name="praise phrases"
+                        blank=True,
+                        default=senses.perception.own_phrases.default_praise,
+                        max_length=10000,
+                        verbose_name="praise phrases",
                     ),
                 ),
                 (
                     "rebuke",
                     models.TextField(
-                        blank=True, default=senses.cues.default_rebuke, max_length=10000, verbose_name="rebuke phrases"
+                        blank=True,
+                        default=senses.perception.own_phrases.default_rebuke,
+                        max_length=10000,
+                        verbose_name="rebuke phrases",
                     ),
                 ),
                 (

@@ -9,7 +9,7 @@ from django.db import migrations
 from django.db.models import F
 from django.utils import timezone
 
-from senses.cues import default_praise, default_rebuke
+from senses.perception.own_phrases import default_praise, default_rebuke
 
 PRESETS = ("default", "steady", "sensitive")
 SHARES = {"tool_ok": 0.001, "turn_done": 0.03, "turn_stopped": 0.06}

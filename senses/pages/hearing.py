@@ -12,10 +12,10 @@ from dsh_web.core.errors import Problem
 from dsh_web.core.pages import Request, back
 from senses.engine.stimuli import Kind
 from senses.history.intake import heard_in
-from senses.log import correct_heard
+from senses.history.log import correct_heard
 from senses.models import SenseSettings
 from senses.wording.work import KINDS, cue_words
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 
 
 class TrialForm(forms.Form):

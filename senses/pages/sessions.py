@@ -10,13 +10,13 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from dsh_web.core.pages import Request, pager
-from senses import replay
-from senses.charts import Axis
 from senses.engine.moment import Moment
 from senses.engine.stuck import Episode
 from senses.engine.work import Work
+from senses.history import replay
 from senses.models import Session
-from senses.workspaces import Directory
+from senses.pages.charts import Axis
+from senses.workspace.watching import Directory
 
 PAGE = 20
 POINTS = 40

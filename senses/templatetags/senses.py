@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 from django import template
 from django.utils.translation import gettext as _
 
-from senses.catalogue import Sense
+from senses.basics.catalogue import Sense
+from senses.basics.checks import red_words
 from senses.engine.expression import BODY_WORDS, FACE_WORDS
 from senses.engine.moment import Moment
 from senses.engine.state import State
@@ -14,9 +15,9 @@ from senses.engine.stimuli import RED
 from senses.engine.temperament import DEFAULT
 from senses.models import SenseSettings
 from senses.pages.sessions import Row
-from senses.phrases import listing, say
-from senses.sentences import body_tell, face_tell, span
-from senses.wording.work import KINDS, episode_fact, red_words
+from senses.wording.sentences import body_tell, face_tell, span
+from senses.wording.vocabulary import listing, say
+from senses.wording.work import KINDS, episode_fact
 
 #: The valence at which a relaxed mouth is straight, and how much more makes its whole smile.
 STRAIGHT_MOUTH = -0.13

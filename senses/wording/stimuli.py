@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 
 from senses.engine.stimuli import GREEN, RED, Call, Kind
 from senses.models import Stimulus
-from senses.phrases import listing
-from senses.why import name_of
+from senses.wording.causes import name_of
+from senses.wording.vocabulary import listing
 from senses.wording.work import KINDS, cue_words
 
 

@@ -67,10 +67,6 @@ def cue_words(name: str) -> str:
     return str(CUES.get(name, name.replace("_", " ")))
 
 
-def red_words(label: str) -> str:
-    return _("%(check)s is red") % {"check": label}
-
-
 def episode_fact(episode: Episode) -> str:
     details = {
         "label": clip_bytes(one_line(episode.label), LABEL_BYTES),

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from dsh_web.core.schema import bring_up_to_date
 from lives.chat.models import Conversation, Message
-from senses.log import record
-from senses.minds import save_mind
+from senses.history.log import record
+from senses.history.minds import save_mind
+from senses.history.settling import settle_mind
 from senses.models import Mind, Stimulus
-from senses.settling import settle_mind
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 from voice.models import Entry
 
 KINDS = ["tool_ok"] * 12 + ["tool_failed", "message", "turn_done", "activity"] * 2 + ["praise"]

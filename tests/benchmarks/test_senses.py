@@ -9,7 +9,7 @@ import psutil
 
 from senses.models import Stimulus
 from senses.perception.hearing import hear
-from senses.scan import scan
+from senses.workspace.scan import scan
 from tests.benchmarks.measuring import medians, opening, seed, sense_all, signed_in
 from tests.support import DATA, ROOT, json_lines
 from tests.support.work import edit, shell

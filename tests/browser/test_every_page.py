@@ -34,7 +34,7 @@ def pages(model, app, cast):
     path = f"/conversations/{(chat := app.post('/conversations')['id'])}"
     app.post(f"{path}/messages", text="@mentor 钱还够用多久？")
     eventually(lambda: app.get(path)["messages"][-1]["state"] == "done")
-    app.python("from dsh_web.harness.example import make_example; make_example()")
+    app.python("from dsh_web.site.example import make_example; make_example()")
     found = [url for url in urls(pk=str(chat)) if not NOT_OURS_OR_NOT_PAGES.match(url)]
     story = app.python("print(Mind.objects.get(slug='example').sessions.exclude(stuck_until=None).first().pk)")
     sessions = ["/senses/example/sessions/", f"/senses/example/sessions/{story}/"]

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_web.core.llm.client import complete
 from dsh_web.core.llm.parts import Cause, Interrupted, ModelError, Prompt, Target, Usage
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from tests.support.app import free_port
 from tests.support.model import Raw, Refuse, Say, delta, hang
 
@@ -16,7 +16,7 @@ HELLO = {"role": "user", "content": "hi"}
 
 def ask(model, *steps, profile="deepseek", name="small", key="", patience=30, messages=(HELLO,), **prompt):
     model.script, model.dialect = list(steps), profile
-    return complete(Target(model.url, name, profile, key), Prompt(list(messages), **prompt), Patience(patience))
+    return complete(Target(model.url, name, profile, key), Prompt(list(messages), **prompt), Deadline(patience))
 
 
 def fragment(arguments, name=None, **fields):
@@ -153,12 +153,12 @@ def test_keep_alives_do_not_outlast_the_deadline(model):
 def test_the_caller_can_give_up(model):
     model.script = [hang()]
     with pytest.raises(Interrupted):
-        complete(Target(model.url, "small"), Prompt([HELLO]), Patience(60, lambda: bool(model.requests)))
+        complete(Target(model.url, "small"), Prompt([HELLO]), Deadline(60, lambda: bool(model.requests)))
 
 
 def test_an_endpoint_that_is_down(model):
     with pytest.raises(ModelError, match="connection to"):
-        complete(Target(f"http://127.0.0.1:{free_port()}", "small"), Prompt([HELLO]), Patience(30))
+        complete(Target(f"http://127.0.0.1:{free_port()}", "small"), Prompt([HELLO]), Deadline(30))
 
 
 def test_a_model_that_must_think_gets_room_for_it(model):
@@ -171,4 +171,4 @@ def test_a_proxy_of_an_unknown_kind_is_named(monkeypatch):
         monkeypatch.setenv(name, "")
     monkeypatch.setenv("all_proxy", f"socks4://127.0.0.1:{free_port()}")
     with pytest.raises(ModelError, match="ALL_PROXY"):
-        complete(Target(f"http://127.0.0.2:{free_port()}", "small"), Prompt([HELLO]), Patience(30))
+        complete(Target(f"http://127.0.0.2:{free_port()}", "small"), Prompt([HELLO]), Deadline(30))

@@ -8,7 +8,7 @@ from dsh_web.core.llm import failures
 from dsh_web.core.llm.client import complete, request_body
 from dsh_web.core.llm.parts import Cause, ModelError, Prompt, Target
 from dsh_web.core.llm.profiles import PROFILES, guess_profile
-from dsh_web.core.llm.transport import Patience
+from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.llm.trial import TOOL, try_endpoint
 from dsh_web.core.models import Endpoint
 from tests.support import DATA
@@ -32,7 +32,7 @@ def target(model):
 
 
 def ask(target, **options):
-    return complete(target, Prompt(HELLO, **options), Patience(10))
+    return complete(target, Prompt(HELLO, **options), Deadline(10))
 
 
 @pytest.mark.parametrize("size", [1, 3, 1000])

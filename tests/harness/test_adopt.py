@@ -12,9 +12,9 @@ from dsh_web.core.models import Endpoint
 from dsh_web.harness import catching_up, tasks
 from dsh_web.harness.models import Adoption
 from lives.models import Life, LifeSettings
-from senses import mirror
-from senses.minds import reset_mind
+from senses.history.minds import reset_mind
 from senses.models import Mind, OpenLoop, SenseSettings, Stimulus
+from senses.workspace import state_files
 from tests.harness.test_dsh_reader import counted, demo
 from tests.support import DATA
 from voice import tasks as voice_tasks
@@ -102,7 +102,7 @@ def test_everything_is_taken_once_and_no_original_changes(command, plugins, work
 
 
 def test_loops_keep_their_ages_even_after_their_file_was_replaced(command, plugins, api, mind):
-    mirror.mirror(mind)
+    state_files.mirror(mind)
     command("adopt")
     reading = api.reading("unresolved_weight", at="2026-11-04T11:00:01.500Z")
     assert (reading["count"], reading["resolved_count"]) == (4, 2)

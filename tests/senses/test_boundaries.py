@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from dsh_web.core.errors import Conflict
 from senses.history.forgetting import forget_old_history
-from senses.minds import save_mind
+from senses.history.minds import save_mind
 from senses.models import CustomTemperament, Mind, SenseSettings
-from senses.scan import walk
 from senses.workspace.ignoring import is_ignored
-from senses.workspaces import Directory, choose_default, remove_workspace, watch
+from senses.workspace.scan import walk
+from senses.workspace.watching import Directory, choose_default, remove_workspace, watch
 from tests.support import need
 
 LOOPS = "/tools/sense_unresolved_weight"

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dsh_web.core.models import Preferences
-from senses.catalogue import SENSES
+from senses.basics.catalogue import SENSES
 from senses.models import SenseSettings, Stimulus
 from tests.support import DATA
 

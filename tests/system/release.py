@@ -23,7 +23,7 @@ def fill(app):
     """A little of everything. Returns a time just after it."""
     app.start("--no-browser")
     app.python(
-        "from senses.minds import save_temperament\n"
+        "from senses.history.minds import save_temperament\n"
         "save_temperament(CustomTemperament(name='own', constants={'sensitivity': 2}))"
     )
     app.post("/minds", slug="kept", workspace="/srv/project", remote=True, temperament="own", timezone="Asia/Shanghai")

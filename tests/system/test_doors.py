@@ -11,7 +11,7 @@ from django.urls import get_resolver
 
 from dsh_web.core.models import Endpoint
 from dsh_web.core.tokens import create_token, owner
-from dsh_web.harness.example import make_example
+from dsh_web.site.example import make_example
 from lives.chat import replies
 from lives.chat.models import Conversation
 from tests.support.api import Api

@@ -11,8 +11,8 @@ from django.utils import timezone
 from dsh_web.core.claims import held
 from lives.chat.models import Conversation, Message
 from senses import tasks
-from senses.minds import save_mind
-from senses.sight import look
+from senses.history.minds import save_mind
+from senses.history.snapshot import look
 from tests.benchmarks.measuring import signed_in
 from tests.conftest import POSTGRES
 from tests.support import eventually, need

@@ -21,7 +21,7 @@ from dsh_web.harness.readers.registry import READERS
 from lives.importing import files
 from lives.importing.cards import SIGNATURE
 from lives.mentions import find_mentions
-from senses.cues import default_praise, default_rebuke, find_cue
+from senses.perception.own_phrases import default_praise, default_rebuke, find_cue
 from tests.harness.test_dsh_reader import demo
 from tests.lives.test_importing import BOMB, CARD, png
 from tests.support import DATA, json_lines

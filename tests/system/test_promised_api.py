@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.system.test_backup import RELEASES
+from tests.site.test_backup import RELEASES
 
 PROSE = {"description", "summary", "title", "version", "operationId", "tags"}
 

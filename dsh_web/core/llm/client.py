@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core.llm.decoder import Decoder
 from dsh_web.core.llm.parts import BRIEF_WITH_THINKING, OPAQUE, Cause, Event, Finish, ModelError, Prompt, Reply, Target
-from dsh_web.core.llm.transport import Patience, exchange
+from dsh_web.core.llm.transport import Deadline, exchange
 from dsh_web.core.text import parse_json
 
 BACKOFF_SECONDS = (0.5, 2.0)
@@ -18,7 +18,7 @@ STANDARD_FIELDS = {"role", "content", "tool_calls", "tool_call_id"}
 NO_TOOLS = re.compile(r"support.{0,20}tool|tool.{0,40}(support|requires)", re.IGNORECASE)
 
 
-def stream(target: Target, prompt: Prompt, patience: Patience, *, retry: bool = True) -> Iterator[Event]:
+def stream(target: Target, prompt: Prompt, patience: Deadline, *, retry: bool = True) -> Iterator[Event]:
     """The reply's events. A failure is tried again only while nothing has been yielded."""
     body = request_body(target, prompt)
     pauses = list(BACKOFF_SECONDS if retry else ())
@@ -49,7 +49,7 @@ def stream(target: Target, prompt: Prompt, patience: Patience, *, retry: bool = 
                 raise
 
 
-def complete(target: Target, prompt: Prompt, patience: Patience, *, retry: bool = True) -> Reply:
+def complete(target: Target, prompt: Prompt, patience: Deadline, *, retry: bool = True) -> Reply:
     reply = Reply()
     for event in stream(target, prompt, patience, retry=retry):
         reply.add(event)
@@ -57,7 +57,7 @@ def complete(target: Target, prompt: Prompt, patience: Patience, *, retry: bool 
 
 
 def list_models(target: Target) -> list[str]:
-    with exchange(target, "/models", None, Patience(10)) as answer:
+    with exchange(target, "/models", None, Deadline(10)) as answer:
         data = b"".join(answer.chunks)
     try:
         return sorted(str(model["id"]) for model in parse_json(data)["data"] or [])

@@ -24,7 +24,7 @@ GLANCE_SECONDS = 0.05
 PROMPT_READS, TRICKLE_BYTES, GATHER_SECONDS = 8, 16_000, 0.1
 
 
-class Patience:
+class Deadline:
     """An overall deadline, since keep-alive comments defeat a read timeout, and the caller's own reason to stop."""
 
     def __init__(self, seconds: float, give_up: Callable[[], bool] = lambda: False) -> None:
@@ -84,7 +84,7 @@ def _client(url: httpx.URL) -> httpx.AsyncClient:
 
 
 @contextmanager
-def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: Patience) -> Iterator[Answer]:
+def exchange(target: Target, path: str, body: dict[str, Any] | None, patience: Deadline) -> Iterator[Answer]:
     """A thread blocked on a socket cannot be stopped, so this steps a private event loop and looks up in between."""
     with asyncio.Runner() as runner:
         loop = runner.get_loop()

@@ -11,10 +11,10 @@ from django.utils.translation import gettext_lazy as _
 from dsh_web.core.text import one_line, storable
 from dsh_web.harness.events import Event, as_stimulus, take_in
 from dsh_web.harness.readers.base import Reader
-from senses import paths
-from senses.log import record
+from senses.basics import paths
+from senses.history.log import record
 from senses.models import Mind, Stimulus
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 from voice.diary import Thought, draft_entries, known_ids
 
 TITLES = {

@@ -12,7 +12,7 @@ from django.conf import settings
 from dsh_web.core.documents import decode, load_json, load_yaml
 from dsh_web.core.errors import Problem
 from dsh_web.harness.connectors.dsh import Dsh, switched_off
-from senses.catalogue import SENSES
+from senses.basics.catalogue import SENSES
 from voice.models import RewriteState
 
 #: Each plugin, and the ids of the rows that it usually has.

@@ -13,6 +13,7 @@ from dsh_web.core.background import stopping, wake
 from dsh_web.core.claims import Claim, held
 from dsh_web.core.errors import Conflict
 from dsh_web.core.llm.parts import Interrupted
+from dsh_web.core.task_names import Task
 from dsh_web.harness import logs
 from dsh_web.harness.adopting.diary import adopt_day_file, day_file_paths
 from dsh_web.harness.adopting.ledger import Ledger
@@ -21,10 +22,10 @@ from dsh_web.harness.adopting.sensory import adopt_sensory
 from dsh_web.harness.adopting.sessions import HOMES, adopt_sessions, has_past_logs
 from dsh_web.harness.adopting.settings import adopt_settings
 from dsh_web.harness.models import Adoption
-from senses.mirror import sensory_folder
+from senses.history.settling import settle_mind
 from senses.models import Mind
-from senses.settling import settle_mind
-from senses.workspaces import Directory
+from senses.workspace.state_files import sensory_folder
+from senses.workspace.watching import Directory
 from voice.models import Source
 
 
@@ -67,7 +68,7 @@ def request_adoption(harness: str = "") -> None:
         requested=True, source=harness, done=0
     ):
         raise Conflict(_("Another import is running. Wait for it to finish."))
-    wake("dsh_web.harness.tasks.adopt", queue="models")
+    wake(Task.HARNESS_ADOPT, queue="models")
 
 
 def is_worth_offering() -> bool:

@@ -16,9 +16,9 @@ from dsh_web.core.api import Time
 from dsh_web.core.text import clip, one_line, storable
 from dsh_web.harness.adopting.ledger import Ledger
 from senses.engine.state import Kind
-from senses.log import locked, record, set_retracted
-from senses.mirror import SET_ASIDE, is_ours, sensory_folder
+from senses.history.log import locked, record, set_retracted
 from senses.models import Mind, OpenLoop, Stimulus
+from senses.workspace.state_files import SET_ASIDE, is_ours, sensory_folder
 
 SAME_MESSAGE = timedelta(seconds=5)
 M = TypeVar("M", bound=BaseModel)

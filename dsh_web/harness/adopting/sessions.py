@@ -12,9 +12,9 @@ from dsh_web.harness.connectors.hooks import claude_home, codex_home
 from dsh_web.harness.events import Event
 from dsh_web.harness.models import Adoption
 from dsh_web.harness.readers.registry import READERS
+from senses.history.settling import settle_mind
 from senses.models import Mind
-from senses.settling import settle_mind
-from senses.workspaces import Directory, note_unwatched
+from senses.workspace.watching import Directory, note_unwatched
 
 #: Where each keeps its logs.
 HOMES = {"claude-code": claude_home, "codex": codex_home}

@@ -19,10 +19,10 @@ from dsh_web.harness.adopting.old_plugins import PLUGINS, Found, is_true
 from dsh_web.harness.models import Adoption
 from lives.importing.importer import Importer
 from lives.models import LifeSettings
-from senses import paths
-from senses.catalogue import SENSES
+from senses.basics import paths
+from senses.basics.catalogue import SENSES
 from senses.models import Mind, SenseSettings
-from senses.workspaces import adopt_workspace
+from senses.workspace.watching import adopt_workspace
 from voice.models import VoiceSettings
 
 

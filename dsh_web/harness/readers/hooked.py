@@ -7,7 +7,7 @@ from dsh_web.harness.events import ReadEvent
 from dsh_web.harness.readers.base import Reader
 from senses.history.intake import digester
 from senses.models import Stimulus
-from senses.workspaces import Directory
+from senses.workspace.watching import Directory
 
 #: So much of a prompt is the same in the hook, which cuts a long one short, and in the log.
 COMPARED_CHARS = 2000

@@ -7,7 +7,7 @@ from dsh_web.core.errors import Forbidden
 from dsh_web.core.models import Endpoint, ModelChoice
 from dsh_web.core.tools import Caller
 from lives.chat import conversations, replies
-from lives.chat.files import Listing, Reading, Search, Shelf
+from lives.chat.files import Listing, ReadableFiles, Reading, Search
 from lives.chat.models import Conversation, Message
 from lives.models import Life
 from lives.records import delete_life
@@ -104,7 +104,7 @@ def test_one_rule_for_listing_searching_and_reading(alone, workspace):
         (workspace / name).write_text('password = "hunter22"')
     (workspace / "link.txt").symlink_to(workspace / ".env")
     alone.life.folders = str(workspace)
-    shelf = Shelf(alone)
+    shelf = ReadableFiles(alone)
     assert shelf.list_files(Listing(), Caller())["files"] == [str(workspace / "app.py")]
     assert shelf.list_files(Listing(path=str(workspace)), Caller())["files"] == [str(workspace / "app.py")]
     assert shelf.search_files(Search(query="hunter"), Caller())["matches"] == []

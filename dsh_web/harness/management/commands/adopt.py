@@ -9,7 +9,7 @@ from dsh_web.core.errors import Problem
 from dsh_web.harness.adopting import old_plugins
 from dsh_web.harness.adopting.run import adopt
 from dsh_web.harness.adopting.sessions import HOMES, adopt_sessions, has_past_logs
-from senses.workspaces import choose_default
+from senses.workspace.watching import choose_default
 
 
 class Command(commands.Command):

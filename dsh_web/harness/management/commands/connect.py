@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from dsh_web.core import commands
 from dsh_web.core.connection import is_serving
 from dsh_web.harness.connectors.registry import CONNECTORS
-from senses.note import compose
-from senses.sight import look
-from senses.workspaces import Directory
+from senses.history.snapshot import look
+from senses.wording.note import compose
+from senses.workspace.watching import Directory
 
 
 class Command(commands.Command):

@@ -1,0 +1,1 @@
+"""What the models need: the list of senses, folder paths and validators."""
