@@ -93,19 +93,24 @@ def read(folder: str, name: str) -> dict[str, str]:
 
 
 def post(folder: str, path: str, body: dict[str, object]) -> "dict[str, Any]":
-    connection, data = read(folder, "connection.json"), json.dumps(body).encode()
+    connection = read(folder, "connection.json")
+    data = json.dumps(body).encode()
     scheme, _slashes, address = connection["url"].partition("://")
-    host, _colon, port = address.rpartition(":") if address.rpartition(":")[2].isdecimal() else (address, "", scheme)
+    host, _colon, port = address.rpartition(":")
+    if not port.isdecimal():
+        host = address
+        port = scheme
     head = (
         f"POST /api/v1{path} HTTP/1.0\r\nHost: {address}\r\nAuthorization: Bearer {connection['token']}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
     )
-    deadline, answer = time.monotonic() + PATIENCE_SECONDS, b""
+    deadline = time.monotonic() + PATIENCE_SECONDS
     link = connect(host.strip("[]"), port)
     if scheme == "https":
         import ssl
 
         link = ssl.create_default_context().wrap_socket(link, server_hostname=host)
+    answer = b""
     with link:
         link.sendall(head.encode() + data)
         while chunk := link.recv(65_536):
@@ -144,7 +149,8 @@ def leave_marker(folder: str, harness: str, transcript: str) -> None:
 
 def autostart(folder: str, harness: str) -> None:
     """If two start it at once, the second `serve` finds the first one's lock and ends."""
-    command, log = read(folder, f"autostart-{harness}.json")["command"], os.path.join(folder, "serve.log")
+    command = read(folder, f"autostart-{harness}.json")["command"]
+    log = os.path.join(folder, "serve.log")
     if not os.path.exists(log) or abs(time.time() - os.path.getmtime(log)) > RESTART_SECONDS:
         import subprocess
 

@@ -28,6 +28,13 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """On PostgreSQL, only the tests that use a database are run again."""
+    if POSTGRES:
+        uses = {"db", "transactional_db", "migrated", "new_app"}
+        items[:] = [item for item in items if uses & set(item.fixturenames)]
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, settings, monkeypatch):
     """Each test has a home folder of its own, which is also where it starts."""

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from django.conf import settings
 from django.db import OperationalError, connection
 
+from dsh_web.core.sqlite.base import reusing_connections
+
 logger = logging.getLogger(__name__)
 
 LEAST_FREE_BYTES = 2**20
@@ -26,7 +28,7 @@ def held_open() -> Iterator[None]:
     if connection.vendor != "sqlite":
         yield
         return
-    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as holder:
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as holder, reusing_connections():
         holder.execute("SELECT 1 FROM sqlite_master").fetchall()
         yield
 

@@ -7,11 +7,17 @@ ROWS = []
 
 @pytest.fixture
 def report():
+    """A missed target fails its benchmark, once all of that benchmark's figures are in."""
+    missed = []
+
     def add(work, value, target=None, unit="×", detail=""):
         verdict = "" if target is None else f"{'met' if value <= target else 'MISSED':6} ≤ {target:g}"
         ROWS.append(f"{work:62}{value:9.2f} {unit:3}{verdict:15}{detail}")
+        if target is not None and value > target:
+            missed.append(ROWS[-1])
 
-    return add
+    yield add
+    assert not missed
 
 
 @pytest.fixture

@@ -6,25 +6,32 @@ from tests.support.browser import chromium
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as shared:
+        yield shared
+
+
 @pytest.fixture
-def open_page(model, app):
+def open_page(model, app, browser):
     """Opens a signed-in tab. A script error, a refusal by the CSP or a request to another host fails the test."""
     app.env |= model.env
     app.start()
     complaints, state = [], {}
-    with chromium() as browser:
 
-        def open_page(**options):
-            page = browser.new_page(base_url=app.url, storage_state=state or None, **{"locale": "en-GB"} | options)
-            page.on("pageerror", lambda error: complaints.append(error.message))
-            page.on("console", lambda line: "Security Policy" in line.text and complaints.append(line.text))
-            page.on("request", lambda request: request.url.startswith(app.url) or complaints.append(request.url))
-            page.on("dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else complaints.append(dialog))
-            page.goto("/" if state else app.link)
-            state.update(page.context.storage_state())
-            return page
+    def open_page(**options):
+        page = browser.new_page(base_url=app.url, storage_state=state or None, **{"locale": "en-GB"} | options)
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        page.on("console", lambda line: "Security Policy" in line.text and complaints.append(line.text))
+        page.on("request", lambda request: request.url.startswith(app.url) or complaints.append(request.url))
+        page.on("dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else complaints.append(dialog))
+        page.goto("/" if state else app.link)
+        state.update(page.context.storage_state())
+        return page
 
-        yield open_page
+    yield open_page
+    for context in browser.contexts:
+        context.close()
     assert complaints == []
     assert "Traceback" not in app.server.output
 

@@ -61,7 +61,9 @@ def test_an_app_that_hangs_does_not_stall_the_turn(app, agent):
     with real_harness(app, agent) as harness:
         harness.run("Hello")
         app.server.popen.send_signal(signal.SIGSTOP)
-        assert harness.run("Anyone there?").final_response == "Done."
+        assert "not an order" in agent.seen
+        assert harness.run("Anyone there?", session_id="another").final_response == "Done."
+        assert ("Anyone there?" in agent.seen, "not an order" in agent.seen) == (True, False)
 
 
 def test_a_name_that_an_old_plugin_holds_is_skipped(app, agent):
