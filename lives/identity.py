@@ -1,5 +1,6 @@
 """A life's identity. The file is the record, and is read at each use."""
 
+import logging
 import os
 import stat
 from pathlib import Path
@@ -12,6 +13,8 @@ from dsh_web.core.documents import Unreadable, decode
 from dsh_web.core.errors import Conflict
 from dsh_web.core.files import write_atomically
 from lives import agent_markdown
+
+logger = logging.getLogger(__name__)
 
 MARKDOWN = (".md", ".markdown")
 #: Four bytes for each character, and room for frontmatter.
@@ -50,10 +53,26 @@ def write_identity(life_id: str, body: str) -> None:
         head = _read(path).frontmatter
     except IdentityError:
         head = ""
-    # A body that itself opens like frontmatter needs an empty block before it, to be read back whole.
-    fenced = head or agent_markdown.split(body).body != body
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, f"---\n{head}---\n{body}\n" if fenced else f"{body}\n")
+    write_atomically(path, file_text(body, head))
+
+
+def file_text(body: str, frontmatter: str = "") -> str:
+    # A body that itself opens like frontmatter needs an empty block before it, to be read back whole.
+    if frontmatter or agent_markdown.split(body).body != body:
+        return f"---\n{frontmatter}---\n{body}\n"
+    return f"{body}\n"
+
+
+def remove_identity(life_id: str) -> None:
+    """The managed file. Its folders stay if anything else is in them."""
+    path = managed_path(life_id)
+    try:
+        path.unlink(missing_ok=True)
+        path.parent.rmdir()
+        path.parent.parent.rmdir()
+    except OSError as error:
+        logger.info("%s was not removed: %s", error.filename, error.strerror)
 
 
 def _read(path: Path) -> agent_markdown.AgentFile:

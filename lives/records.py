@@ -80,7 +80,8 @@ def _write_persona(life: Life, persona: str) -> None:
 
 def delete_life(life: Life) -> None:
     """Of files, only a managed one that this app wrote goes, and only if no life is bound to it by its path."""
-    path = identity.managed_path(life.id)
+    life_id = life.id  # deleting clears it
+    path = identity.managed_path(life_id)
     bound = any(
         each.identity_path.resolve() == path.resolve() for each in Life.objects.filter(agent__endswith=path.name)
     )
@@ -88,10 +89,7 @@ def delete_life(life: Life) -> None:
         Mind.objects.filter(life=life).delete()
         life.delete()
     if life.owns_file and not bound:
-        with suppress(OSError):  # the folders stay if anything else is in them
-            path.unlink()
-            path.parent.rmdir()
-            path.parent.parent.rmdir()
+        identity.remove_identity(life_id)
 
 
 def mind_of(life: Life) -> Mind:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import logging
 import re
 import struct
 from typing import Any
@@ -14,7 +15,16 @@ from dsh_web.core.text import clip, one_line
 from lives.identity import IdentityTooLarge
 from lives.importing.drafts import Draft, NotAPersona, draft, text
 
+logger = logging.getLogger(__name__)
+
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+LAST_CHUNK = b"IEND"
+CHECKSUM_BYTES = 4
+#: What Pillow raises for a chunk that it cannot read.
+DAMAGED_PNG = (SyntaxError, ValueError, OSError, struct.error)
+#: The text chunks that hold a card, the newest format first.
+CARD_KEYS = ("ccv3", "chara")
 MACRO = re.compile(r"(?P<char>\{\{char\}\}|<bot>|<char>)|(?P<user>\{\{user\}\}|<user>)|\{\{original\}\}", re.IGNORECASE)
 #: What makes up the identity, in order, and under which heading. The creator's notes are for people.
 PARTS = {
@@ -53,15 +63,18 @@ def from_json(data: bytes, stem: str) -> Draft:
         "tags": card.get("tags"),
         "greeting": filled("first_mes"),
     }
-    return draft(fields, "\n\n".join([f"You are {names['char']}.", *parts]) if parts else "", stem)
+    persona = "\n\n".join([f"You are {names['char']}.", *parts]) if parts else ""
+    return draft(fields, persona, stem)
 
 
 def from_png(data: bytes, stem: str) -> Draft:
     texts = _text_chunks(data)
-    if not (encoded := texts.get("ccv3") or texts.get("chara")):
+    encoded_cards = [texts[key] for key in CARD_KEYS if texts.get(key)]
+    if not encoded_cards:
         raise NotAPersona(_("This picture holds no character card."))
     try:
-        return from_json(base64.b64decode(encoded + "=="), stem)
+        card = base64.b64decode(encoded_cards[0] + "==")  # some writers leave the padding out
+        return from_json(card, stem)
     except ValueError:
         raise Unreadable(_("The card inside this picture is damaged.")) from None
 
@@ -75,12 +88,16 @@ def _text_chunks(data: bytes) -> dict[str, str]:
     file = io.BytesIO(data[len(SIGNATURE) :])
     stream = PngStream(file)
     try:
-        while (chunk := stream.read())[0] != b"IEND":
-            kind, position, length = chunk
-            if kind in (b"tEXt", b"zTXt", b"iTXt"):
-                stream.call(kind, position, length)
-            file.seek(position + length + 4)
-    except (SyntaxError, ValueError, OSError, struct.error):
-        if not stream.im_text.keys() & {"ccv3", "chara"}:
+        while True:
+            kind, start, length = stream.read()
+            if kind == LAST_CHUNK:
+                break
+            if kind in TEXT_CHUNKS:
+                stream.call(kind, start, length)  # which adds it to `im_text`
+            file.seek(start + length + CHECKSUM_BYTES)
+    except DAMAGED_PNG as error:
+        has_card = any(key in stream.im_text for key in CARD_KEYS)
+        if not has_card:
             raise Unreadable(_("The PNG file is damaged, or its text is too large.")) from None
+        logger.info("A PNG file is damaged after its card, which was read: %s", error)
     return {key.lower(): str(value) for key, value in stream.im_text.items()}

@@ -53,12 +53,14 @@ class Draft:
 
 def draft(fields: dict[str, Any], persona: str, stem: str, **more: str) -> Draft:
     """`stem` is the file's name, for when the persona has none."""
-    name, wish = clip(one_line(text(fields.get("name"))) or one_line(stem), 100), text(fields.get("id"))
+    name = clip(one_line(text(fields.get("name"))) or one_line(stem), 100)
+    wish = text(fields.get("id"))
     category = one_line(text(fields.get("category")))
     built_in = category.lower() in Life.Category.values
     tags = ", ".join(tidy_tags(text(fields.get("tags") or fields.get("tag")).splitlines()))
+    wish_is_valid = re.match(ID_PATTERN, wish) and len(wish) <= 64
     life = Life(
-        id=wish if re.match(ID_PATTERN, wish) and len(wish) <= 64 else suggest_id(wish, name, stem),
+        id=wish if wish_is_valid else suggest_id(wish, name, stem),
         name=name,
         description=clip(one_line(text(fields.get("description"))), 2000),
         category=category.lower() if built_in else Life.Category.CUSTOM,

@@ -39,7 +39,8 @@ def check_file(name: PurePath, size: int) -> None:
         raise NotAPersona(_("Only Markdown, JSON, PNG, YAML and ZIP files are read."))
     if suffix in identity.MARKDOWN and size > identity.LARGEST_FILE:
         raise identity.IdentityTooLarge
-    if size > (limit := LARGEST_SETTINGS if suffix in SETTINGS else limits.UPLOAD_BYTES):
+    limit = LARGEST_SETTINGS if suffix in SETTINGS else limits.UPLOAD_BYTES
+    if size > limit:
         raise TooLarge(_("It is larger than the limit of %(limit)d MB.") % {"limit": limit // 2**20})
 
 
@@ -60,7 +61,8 @@ def members_of(data: bytes) -> Iterator[tuple[PurePath, Callable[[], bytes]]]:
 
 
 def read_persona(name: PurePath, data: bytes) -> Draft:
-    suffix, stem = name.suffix.lower(), storable(name.stem)
+    suffix = name.suffix.lower()
+    stem = storable(name.stem)
     if suffix == ".zip":
         raise NotAPersona(_("An archive may hold many lives. Use Import for it."))
     if suffix == ".json":

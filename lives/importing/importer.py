@@ -1,10 +1,12 @@
 """Storing what was read. One bad file never stops the rest, and a second run changes nothing."""
 
+import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -19,10 +21,15 @@ from dsh_web.core.text import storable
 from lives import identity
 from lives.importing import files
 from lives.importing.drafts import DETAILS, Draft, NotAPersona, details_of, text
+from lives.importing.new_lives import store_new
 from lives.importing.plugin_records import from_record
 from lives.models import Life
 from lives.records import save_life
 
+logger = logging.getLogger(__name__)
+
+#: How many are looked up and stored together.
+BATCH = 250
 STATES = {
     "imported": gettext_lazy("imported"),
     "unchanged": gettext_lazy("unchanged"),
@@ -44,6 +51,14 @@ class Outcome:
         return str(STATES[self.state])
 
 
+@dataclass(frozen=True)
+class Reading:
+    """One persona of a file, or the reason why there is none."""
+
+    source: str
+    result: Draft | Problem
+
+
 class Importer:
     def __init__(self, *, dry: bool = False) -> None:
         self.dry = dry
@@ -57,75 +72,77 @@ class Importer:
         return ", ".join(f"{self.counts[state]} {state}" for state in STATES)
 
     def from_path(self, path: Path) -> Iterator[Outcome]:
-        def read() -> bytes:
-            size = path.stat().st_size
-            if not path.is_file():
-                raise NotAPersona(_("It is not a regular file."))
-            files.check_file(path, size)
-            return path.read_bytes()
+        return self._store_all(_read_path(path))
 
-        return self._from_file(path, read, path.parent)
+    def from_paths(self, paths: Iterable[Path]) -> Iterator[tuple[int, Outcome]]:
+        """Each outcome comes with the number of its file, counted from 1."""
+        numbered = ((number, reading) for number, path in enumerate(paths, 1) for reading in _read_path(path))
+        while batch := list(islice(numbered, BATCH)):
+            numbers, readings = zip(*batch, strict=True)
+            yield from zip(numbers, self._store_all(readings), strict=True)
 
     def from_upload(self, name: str, data: bytes) -> Iterator[Outcome]:
-        def read() -> bytes:
-            files.check_file(PurePath(name), len(data))
-            return data
+        return self.from_uploads([(name, data)])
 
-        return self._from_file(PurePath(name), read)
+    def from_uploads(self, uploads: Iterable[tuple[str, bytes]]) -> Iterator[Outcome]:
+        return self._store_all(reading for name, data in uploads for reading in _read_upload(name, data))
 
     def from_records(self, source: str, records: list[Any], beside: Path | None = None) -> Iterator[Outcome]:
-        for number, record in enumerate(records, 1):
-            name = text(record.get("id")) if isinstance(record, dict) else ""
-            yield self.take(f"{source}: {name[:64] or number}", partial(from_record, record, beside))
+        return self._store_all(_read_records(source, records, beside))
 
     def take(self, source: str, read: Callable[[], Draft]) -> Outcome:
+        return self._store_one(_reading(source, read))
+
+    def _store_all(self, readings: Iterable[Reading]) -> Iterator[Outcome]:
+        remaining = iter(readings)
+        while batch := list(islice(remaining, BATCH)):
+            drafts = [reading.result for reading in batch if isinstance(reading.result, Draft)]
+            stored = self._store_together(drafts)
+            for reading in batch:
+                draft = reading.result
+                if isinstance(draft, Draft) and stored.get(draft.life.id) is draft:
+                    yield replace(self._outcome(reading.source, "imported", draft.life.id), note=draft.note)
+                else:
+                    yield self._store_one(reading)
+
+    def _store_together(self, drafts: list[Draft]) -> dict[str, Draft]:
+        """Returns those that were stored, by id."""
+        if self.dry:
+            return {}
+        new = _plainly_new(drafts)
+        stored = store_new(new)
+        return {draft.life.id: draft for draft in new if draft.life.id in stored}
+
+    def _store_one(self, reading: Reading) -> Outcome:
+        if isinstance(reading.result, Problem):
+            return self._refusal(reading.source, reading.result)
         try:
-            draft = read()
-            return replace(self._outcome(source, *self.store(draft)), note=draft.note)
+            state, life_id = self.store(reading.result)
         except ValidationError as error:
-            return self._refusal(source, from_validation(error))
+            return self._refusal(reading.source, from_validation(error))
         except IntegrityError:
-            return self._refusal(source, Problem(_("Another life has this ID.")))
+            return self._refusal(reading.source, Problem(_("Another life has this ID.")))
         except Problem as problem:
-            return self._refusal(source, problem)
-
-    def _from_file(self, name: PurePath, read: Callable[[], bytes], beside: Path | None = None) -> Iterator[Outcome]:
-        try:
-            data = read()
-            records = files.read_records(data) if name.suffix.lower() in files.SETTINGS else None
-        except OSError as error:
-            yield self._refusal(str(name), Unreadable(error.strerror))
-        except Problem as problem:
-            yield self._refusal(str(name), problem)
-        else:
-            if name.suffix.lower() == ".zip":
-                yield from self._from_archive(name, data)
-            elif records:
-                yield from self.from_records(str(name), records, beside)
-            else:
-                yield self.take(str(name), partial(files.read_persona, name, data))
-
-    def _from_archive(self, name: PurePath, data: bytes) -> Iterator[Outcome]:
-        try:
-            for member, read in files.members_of(data):
-                yield from self._from_file(name / member, read)
-        except Problem as problem:
-            yield self._refusal(str(name), problem)
+            return self._refusal(reading.source, problem)
+        return replace(self._outcome(reading.source, state, life_id), note=reading.result.note)
 
     def store(self, draft: Draft) -> tuple[str, str]:
         """Whether it was `imported` or `unchanged`, and under which id."""
-        life, wish = draft.life, draft.life.id
+        life = draft.life
+        wish = life.id
         if earlier := Life.objects.filter(origin=draft.origin).order_by().first():
             return self._update(earlier, draft)
         namesake = Life.objects.filter(pk=wish, name=life.name).first()
-        if namesake and (namesake.agent == life.agent if life.agent else _holds(namesake.identity_path, draft)):
+        if namesake and _has_same_identity(namesake, draft):
             return self._update(namesake, draft)
         while not _is_free(life.id, draft):
             self._tried[wish] += 1
             life.id = f"{wish[:56]}-{self._tried[wish] + 1}"
         life.origin = draft.origin
         life.origin_details = details_of(life)
-        return "imported", life.id if self.dry else save_life(life, draft.persona).id
+        if not self.dry:
+            save_life(life, draft.persona)
+        return "imported", life.id
 
     def _update(self, present: Life, draft: Draft) -> tuple[str, str]:
         """The same persona has come again. Its other fields follow the file, unless they were edited here."""
@@ -140,14 +157,96 @@ class Importer:
         for name in DETAILS:
             setattr(present, name, getattr(draft.life, name))
         present.origin_details = offered
-        return "imported", present.id if self.dry else save_life(present).id
+        if not self.dry:
+            save_life(present)
+        return "imported", present.id
 
     def _refusal(self, source: str, problem: Problem) -> Outcome:
-        return self._outcome(source, "skipped" if isinstance(problem, NotAPersona) else "failed", str(problem))
+        state = "skipped" if isinstance(problem, NotAPersona) else "failed"
+        logger.debug("Importing %r: %s: %s", source, state, problem)
+        return self._outcome(source, state, str(problem))
 
     def _outcome(self, source: str, state: str, detail: str) -> Outcome:
         self.counts[state] += 1
         return Outcome(storable(source), state, storable(detail))
+
+
+def _read_path(path: Path) -> Iterator[Reading]:
+    def read() -> bytes:
+        size = path.stat().st_size
+        if not path.is_file():
+            raise NotAPersona(_("It is not a regular file."))
+        files.check_file(path, size)
+        return path.read_bytes()
+
+    return _read_file(path, read, path.parent)
+
+
+def _read_upload(name: str, data: bytes) -> Iterator[Reading]:
+    def read() -> bytes:
+        files.check_file(PurePath(name), len(data))
+        return data
+
+    return _read_file(PurePath(name), read)
+
+
+def _read_file(name: PurePath, read: Callable[[], bytes], beside: Path | None = None) -> Iterator[Reading]:
+    source = str(name)
+    suffix = name.suffix.lower()
+    try:
+        data = read()
+        if suffix == ".zip":
+            for member, read_member in files.members_of(data):
+                yield from _read_file(name / member, read_member)
+        elif suffix in files.SETTINGS:
+            yield from _read_records(source, files.read_records(data), beside)
+        else:
+            yield _reading(source, partial(files.read_persona, name, data))
+    except OSError as error:
+        yield Reading(source, Unreadable(error.strerror))
+    except Problem as problem:
+        yield _refused(source, problem)
+
+
+def _read_records(source: str, records: list[Any], beside: Path | None) -> Iterator[Reading]:
+    for number, record in enumerate(records, 1):
+        name = text(record.get("id")) if isinstance(record, dict) else ""
+        yield _reading(f"{source}: {name[:64] or number}", partial(from_record, record, beside))
+
+
+def _reading(source: str, read: Callable[[], Draft]) -> Reading:
+    try:
+        return Reading(source, read())
+    except ValidationError as error:
+        return Reading(source, from_validation(error))
+    except Problem as problem:
+        return _refused(source, problem)
+
+
+def _refused(source: str, problem: Problem) -> Reading:
+    # Its traceback would keep the file's bytes in memory until the batch is stored.
+    problem.__context__ = None
+    return Reading(source, problem.with_traceback(None))
+
+
+def _plainly_new(drafts: list[Draft]) -> list[Draft]:
+    """Those that share no id and no origin with a stored life or an earlier draft, and need a managed file."""
+    stored = Life.objects.order_by()
+    ids = set(stored.filter(pk__in=[draft.life.id for draft in drafts]).values_list("pk", flat=True))
+    origins = set(stored.filter(origin__in=[draft.origin for draft in drafts]).values_list("origin", flat=True))
+    new = []
+    for draft in drafts:
+        if not draft.life.agent and draft.life.id not in ids and draft.origin not in origins:
+            new.append(draft)
+        ids.add(draft.life.id)
+        origins.add(draft.origin)
+    return new
+
+
+def _has_same_identity(life: Life, draft: Draft) -> bool:
+    if draft.life.agent:
+        return life.agent == draft.life.agent
+    return _holds(life.identity_path, draft)
 
 
 def _holds(path: Path, draft: Draft) -> bool:

@@ -23,11 +23,15 @@ def from_record(record: Any, beside: Path | None = None) -> Draft:
         "custom_category": record.get("customCategory"),
         "api_model": model.get("model") if isinstance(model, dict) else model,
     }
-    agent, persona, stem = text(record.get("agent")), text(record.get("persona")), text(record.get("id"))
+    agent = text(record.get("agent"))
+    persona = text(record.get("persona"))
+    stem = text(record.get("id"))
     if os.path.isabs(os.path.expanduser(agent)):
         return draft(fields, "", stem, agent=agent)
     if agent:
         paths = [Path(home, "digital-life", agent.replace("\\", "/")) for home in (beside, settings.DSH_HOME) if home]
-        path = next(filter(os.path.exists, paths), None)
-        persona = identity.read_identity(path or paths[-1]) if path or not persona else persona
+        if present := next(filter(os.path.exists, paths), None):
+            persona = identity.read_identity(present)
+        elif not persona:
+            persona = identity.read_identity(paths[-1])  # which says that it is missing
     return draft(fields, persona, stem)

@@ -18,11 +18,8 @@ from lives.models import Life
 def import_files(request: Request) -> HttpResponse:
     """The page's script sends a folder in batches, and so can show its progress."""
     importer = Importer()
-    outcomes = [
-        outcome
-        for upload in request.FILES.getlist("files")
-        for outcome in importer.from_upload(str(upload.name), upload.read())
-    ]
+    uploads = ((str(upload.name), upload.read()) for upload in request.FILES.getlist("files"))
+    outcomes = list(importer.from_uploads(uploads))
     counts = [(state, label, importer.counts[state]) for state, label in STATES.items()]
     context = {"outcomes": outcomes, "counts": counts}
     return page_or_part(request, "lives/import.html", "outcomes", context)

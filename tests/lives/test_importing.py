@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from django.db import IntegrityError
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -142,3 +143,34 @@ def test_an_export_imports_back_the_same(api, command, settings):
     command("lives", "import", "digital-lives")
     assert api.get("/lives") == before
     assert command("lives", "list") == "no\ta: #b\tbusiness\tdisabled\ntwo\tTwo\t法律\n"
+
+
+def personas(*names):
+    return [(f"{name}.md", f"You are number {number}.".encode()) for number, name in enumerate(names)]
+
+
+def test_new_lives_share_their_queries(django_assert_max_num_queries):
+    with django_assert_max_num_queries(10):
+        outcomes = list(Importer().from_uploads(personas(*(f"life-{number}" for number in range(100)))))
+    assert {outcome.state for outcome in outcomes} == {"imported"}
+    life = Life.objects.get(search_text__contains="life-42")
+    assert life.read_identity() == "You are number 42."
+    assert life.owns_file
+
+
+def test_namesakes_repeats_and_bad_files_in_one_batch():
+    uploads = personas("twin", "twin", "blocked", "last")
+    managed_path("blocked").parent.parent.mkdir(parents=True)
+    managed_path("blocked").parent.write_text("A file where its folder belongs.")
+    outcomes = list(Importer().from_uploads([("empty.md", b""), *uploads, uploads[0]]))
+    assert [each.state for each in outcomes] == ["failed", "imported", "imported", "failed", "imported", "unchanged"]
+    assert [life.id for life in Life.objects.all()] == ["last", "twin", "twin-2"]
+
+
+def test_a_refused_batch_is_stored_one_by_one(monkeypatch):
+    def refuse(lives):
+        raise IntegrityError
+
+    monkeypatch.setattr(Life.objects, "bulk_create", refuse)
+    assert [each.state for each in Importer().from_uploads(personas("one", "two"))] == ["imported", "imported"]
+    assert Life.objects.get(pk="two", owns_file=True).read_identity() == "You are number 1."

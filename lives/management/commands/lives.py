@@ -43,12 +43,12 @@ class Command(commands.Command):
             self.export(lives, options["to"] or Path("digital-lives"))
 
     def import_(self, paths: list[Path]) -> None:
-        importer, files = Importer(), [file for path in paths for file in walk(path.expanduser())]
-        for number, file in enumerate(files, 1):
-            for outcome in importer.from_path(file):
-                self.say(one_line(f"[{number}/{len(files)}] {outcome.source}: {outcome.label}: {outcome.detail}"))
-                if outcome.note:
-                    self.warn(outcome.note)
+        importer = Importer()
+        files = [file for path in paths for file in walk(path.expanduser())]
+        for number, outcome in importer.from_paths(files):
+            self.say(one_line(f"[{number}/{len(files)}] {outcome.source}: {outcome.label}: {outcome.detail}"))
+            if outcome.note:
+                self.warn(outcome.note)
         self.say(importer.summary)
         if importer.counts["failed"]:
             sys.exit(1)
