@@ -1,11 +1,14 @@
 """Agent Markdown: optional frontmatter, and a body that is the identity."""
 
+import logging
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from dsh_web.core.documents import Unreadable, load_yaml
+
+logger = logging.getLogger(__name__)
 
 FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(?P<head>.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 KEY = re.compile(r"^[ \t]{0,8}[\"']?[\w-]+[\"']?[ \t]*[:：]", re.MULTILINE)
@@ -23,9 +26,12 @@ class AgentFile:
 
     def fields(self) -> dict[str, Any]:
         """They only fill in the form, so frontmatter that is not valid YAML is read line by line."""
-        with suppress(Unreadable):
-            if isinstance(parsed := load_yaml(self.frontmatter), dict):
+        try:
+            parsed = load_yaml(self.frontmatter)
+            if isinstance(parsed, dict):
                 return {str(key).lower(): value for key, value in parsed.items()}
+        except Unreadable as error:
+            logger.debug("Frontmatter is read line by line: %s", error)
         _before, *pieces = KNOWN_KEY.split(self.frontmatter)
         pairs = list(zip(pieces[::2], pieces[1::2], strict=True))
         return {key.lower(): _value(text) for key, text in reversed(pairs)}

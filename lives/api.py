@@ -66,9 +66,11 @@ class LifeQuery(Page):
 
 def describe(life: Life) -> dict[str, Any]:
     try:
-        persona, error = life.read_identity(), None
+        persona = life.read_identity()
+        error = None
     except IdentityError as problem:
-        persona, error = "", str(problem)
+        persona = ""
+        error = str(problem)
     stored = {name: getattr(life, name) for name in LifeOut.model_fields.keys() - {"persona", "error"}}
     return stored | {"persona": "" if life.agent else persona, "error": error}
 

@@ -1,10 +1,10 @@
 """Asking one life, or several at once."""
 
+import logging
 import time
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event
 
@@ -27,6 +27,8 @@ from lives.search import by_fit, in_category
 from senses.history.messages import hear
 from senses.models import SenseSettings
 from senses.wording.note import give_note
+
+logger = logging.getLogger(__name__)
 
 DEADLINE_SECONDS = CONSULTATION_SECONDS
 PROVIDERS = {"spawn": spawn.ask, "dsh": dsh.ask}
@@ -69,23 +71,28 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
     if provider == LifeSettings.Provider.DSH:
         dsh.check_installed()
     targets = {model: target_for(Purpose.LIVES, model) for model in {life.model for life in lives}}
-    language, batch, stop = translation.get_language(), uuid.uuid4() if len(lives) > 1 else None, Event()
+    language = translation.get_language()
+    batch = uuid.uuid4() if len(lives) > 1 else None
+    stop = Event()
     outcomes = [Outcome(Consultation(life=life, batch=batch, question=question, finished=False)) for life in lives]
 
     def ask(outcome: Outcome, target: Target, note: str) -> None:
-        asked, started = outcome.consultation, time.monotonic()
+        asked = outcome.consultation
+        started = time.monotonic()
         try:
             with translation.override(language):
-                patience = Deadline(DEADLINE_SECONDS, stop.is_set)
-                reply = PROVIDERS[provider](target, asked.life.read_identity(), with_note(question, note), patience)
-                asked.input_tokens, asked.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
+                deadline = Deadline(DEADLINE_SECONDS, stop.is_set)
+                reply = PROVIDERS[provider](target, asked.life.read_identity(), with_note(question, note), deadline)
+                asked.input_tokens = reply.usage.input_tokens
+                asked.output_tokens = reply.usage.output_tokens
                 asked.answer = reply.text.strip()
                 if not asked.answer:
                     raise ModelError(_("The model's answer was empty."))
                 if reply.cut_off:
                     asked.answer += "\n\n[" + _("The model's reply was cut off.") + "]"
         except Problem as problem:
-            asked.error, outcome.problem = str(problem), problem
+            asked.error = str(problem)
+            outcome.problem = problem
         asked.seconds = time.monotonic() - started
 
     notes = [mood_note(life) for life in lives]
@@ -109,9 +116,12 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
 
 def _begin(consultation: Consultation) -> None:
     """It is stored at once, so that a page that is opened meanwhile shows it."""
-    with suppress(NotFound), transaction.atomic():  # the life has been deleted
-        hear(mind_of(consultation.life), consultation.question, about_its_work=False)
-        consultation.save()
+    try:
+        with transaction.atomic():
+            hear(mind_of(consultation.life), consultation.question, about_its_work=False)
+            consultation.save()
+    except NotFound:
+        logger.info("A consultation was not kept: the life %s has been deleted", consultation.life_id)
 
 
 @transaction.atomic

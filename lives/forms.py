@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.forms import FillsFromFile
+from dsh_web.core.text import storable
 from dsh_web.core.tokens import digest
 from lives import identity
 from lives.importing import files
@@ -15,6 +16,27 @@ from lives.importing.drafts import suggest_id
 from lives.models import Life, LifeSettings
 from lives.providers import dsh
 from lives.records import check_identity, save_life, tidy_persona
+
+
+class TypedField(forms.CharField):
+    """Text as it was typed, made safe to store. Whatever takes the text says whether it is too short or too long."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, strip=False)
+
+    def to_python(self, value: Any) -> str:
+        return storable(super().to_python(value) or "")
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    """For a form that tidies what it is given and refuses nothing."""
+    if not form.is_valid():
+        raise forms.ValidationError(form.errors.as_data())
+    return form.cleaned_data
+
+
+class QuestionForm(forms.Form):
+    question = TypedField()
 
 
 class LifeForm(FillsFromFile, forms.ModelForm[Life]):
@@ -50,7 +72,8 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.on_disk, self.upload_problem = "", ""
+        self.on_disk = ""
+        self.upload_problem = ""
         if not self.instance._state.adding:
             self.fields["id"].disabled = True
             path = identity.managed_path(self.instance.id)
@@ -71,7 +94,8 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
     def _fill_from(self, upload: "UploadedFile[bytes]") -> None:
         """As if it had been typed, so that it survives an error in another field."""
         try:
-            files.check_file(name := PurePath(str(upload.name)), upload.size or 0)
+            name = PurePath(str(upload.name))
+            files.check_file(name, upload.size or 0)
             draft = files.read_persona(name, upload.read())
         except Problem as problem:
             self.upload_problem = str(problem)
@@ -103,7 +127,8 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         data = self.cleaned_data
         if not {"persona", "agent", "upload"} <= data.keys():
             return
-        typed, seen = tidy_persona(data["persona"]), data.get("seen") or digest(self.on_disk)
+        typed = tidy_persona(data["persona"])
+        seen = data.get("seen") or digest(self.on_disk)
         if seen != digest(self.on_disk) and digest(typed) == seen:
             typed = self.on_disk  # only the file has changed, and it stays
         elif seen != digest(self.on_disk) and typed != self.on_disk and not data["agent"]:

@@ -23,7 +23,8 @@ def find_mentions(text: str, names: Mapping[str, str]) -> list[str]:
     """The ids, in order and each once. `names` maps ids to names; either may be written."""
     handles = {name.lower(): life_id for life_id, name in reversed(list(names.items()))} | {key: key for key in names}
     lengths = sorted({len(handle) for handle in handles}, reverse=True)
-    prose, found = NOT_PROSE.sub(" ", text), []
+    prose = NOT_PROSE.sub(" ", text)
+    found = []
     for at in AT.finditer(prose):
         for length in lengths:
             written = prose[at.end() : at.end() + length]

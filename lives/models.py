@@ -119,8 +119,10 @@ class Life(models.Model):
         return identity.read_identity(self.identity_path)
 
     def clean(self) -> None:
-        self.name, self.description = one_line(self.name), one_line(self.description)
-        self.custom_category, self.tag_text = one_line(self.custom_category), ", ".join(self.tags)
+        self.name = one_line(self.name)
+        self.description = one_line(self.description)
+        self.custom_category = one_line(self.custom_category)
+        self.tag_text = ", ".join(self.tags)
         if not self.name:
             raise ValidationError({"name": _("Give it a name.")})
 

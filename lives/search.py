@@ -73,7 +73,8 @@ def terms(text: str) -> set[str]:
 
 def by_fit(lives: Iterable[Life], text: str) -> list[tuple[Life, int]]:
     """With their scores, best first. A tag says more than a word in the description."""
-    wanted, folded = terms(text), text.casefold().strip()
+    wanted = terms(text)
+    folded = text.casefold().strip()
 
     def score(life: Life) -> int:
         named = f"{life.id} {life.name} {life.group}"

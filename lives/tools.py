@@ -42,9 +42,11 @@ def list_lives(arguments: Listing, caller: Caller) -> dict[str, Any]:
         lives = in_category(lives, arguments.category)
     if arguments.query:
         found = [life for life, score in by_fit(lives, arguments.query) if score]
-        total, best = len(found), found[:LISTED]
+        total = len(found)
+        best = found[:LISTED]
     else:
-        total, best = lives.count(), list(lives[:LISTED])
+        total = lives.count()
+        best = list(lives[:LISTED])
     described = [
         {
             "id": life.id,

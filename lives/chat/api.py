@@ -11,7 +11,7 @@ from dsh_web.core.api import Page, answers
 from dsh_web.core.errors import NotFound
 from dsh_web.core.text import one_line
 from dsh_web.core.tokens import owner
-from lives.chat import conversations
+from lives.chat import conversations, transcripts
 from lives.chat.models import Conversation, Message
 from lives.search import get_enabled_life
 from senses.workspace.watching import Directory
@@ -94,7 +94,7 @@ def describe(conversation: Conversation) -> dict[str, Any]:
 
 @router.get("/conversations", response=answers(Headings))
 def list_conversations(request: HttpRequest, query: Query[ConversationQuery]) -> Any:
-    found = conversations.containing(Conversation.objects.all(), query.q)
+    found = transcripts.containing(Conversation.objects.all(), query.q)
     return {"total": found.count(), "conversations": [heading(each) for each in found[query.window]]}
 
 
@@ -117,7 +117,8 @@ def rename_conversation(request: HttpRequest, id: str, body: Title) -> Any:
 
 @router.delete("/conversations/{id}", response=answers(Heading))
 def delete_conversation(request: HttpRequest, id: str) -> Any:
-    described = heading(conversation := find(id))
+    conversation = find(id)
+    described = heading(conversation)
     conversation.delete()
     return described
 
@@ -125,9 +126,8 @@ def delete_conversation(request: HttpRequest, id: str) -> Any:
 @router.post("/conversations/{id}/messages", response=answers(Sent, 202))
 def send_message(request: HttpRequest, id: str, body: NewMessage) -> Any:
     """The reply is written in the background."""
-    return Status(
-        202, {"messages": [describe_message(each) for each in conversations.send(find(id), body.text, body.key)]}
-    )
+    sent = conversations.send(find(id), body.text, body.key)
+    return Status(202, {"messages": [describe_message(each) for each in sent]})
 
 
 @router.post("/conversations/{id}/stop", response=answers(ConversationOut))

@@ -1,5 +1,6 @@
 """The read-only file tools of a standalone conversation."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -21,8 +22,13 @@ from lives.chat.models import Conversation
 from senses.workspace.ignoring import is_ignored
 from senses.workspace.scan import walk
 
+logger = logging.getLogger(__name__)
+
 LARGEST_FILE = 2 * 2**20
-LISTED, FOUND, PAGE_CHARS, MOST_SEARCHED = 200, 50, 12_000, 5000
+LISTED = 200
+FOUND = 50
+PAGE_CHARS = 12_000
+MOST_SEARCHED = 5000
 KEY_FILE = re.compile(
     r"id_(?:rsa|dsa|ecdsa|ed25519)\w*|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|ovpn|env|tfvars|tfstate)"
     r"|(?:credentials|secrets?|client_secret[\w.-]*|service[-_]?account[\w.-]*)(?:\.(?:json|ya?ml|toml|ini|txt|csv))?"
@@ -82,13 +88,12 @@ class ReadableFiles:
         for searched, name in enumerate(self._names(arguments.path)):
             if len(matches) >= FOUND or searched == MOST_SEARCHED or caller.give_up():
                 return {"matches": matches[:FOUND], "truncated": True}
-            with suppress(Problem):  # not text
+            try:
                 text = self._read(name)
-                lines = enumerate(redact(text).split("\n"), 1) if query in text.casefold() else ()
-                found = (
-                    {"path": name, "line": n, "text": clip(line, 200)} for n, line in lines if query in line.casefold()
-                )
-                matches.extend(islice(found, FOUND + 1))
+            except Problem as problem:
+                logger.debug("%r was left out of a search: %s", name, problem)
+                continue
+            matches.extend(islice(_matching_lines(name, text, query), FOUND + 1))
         return {"matches": matches[:FOUND], "truncated": len(matches) > FOUND}
 
     def read_file(self, arguments: Reading, caller: Caller) -> dict[str, Any]:
@@ -147,3 +152,11 @@ def _is_on_show(root: Path, path: Path) -> bool:
     if any(name.startswith(".") for name in path.relative_to(root).parts) or is_ignored(root, path):
         return False
     return path.is_dir() or not KEY_FILE.fullmatch(path.name)
+
+
+def _matching_lines(name: str, text: str, query: str) -> Iterator[dict[str, Any]]:
+    if query not in text.casefold():  # redacting is the slow part
+        return
+    for number, line in enumerate(redact(text).split("\n"), 1):
+        if query in line.casefold():
+            yield {"path": name, "line": number, "text": clip(line, 200)}

@@ -113,6 +113,10 @@ class Message(models.Model):
         return self.state in self.UNFINISHED
 
     @property
+    def awaits_words(self) -> bool:
+        return self.unfinished and not self.text
+
+    @property
     def is_greeting(self) -> bool:
         return self.role == self.Role.ASSISTANT and not self.language
 

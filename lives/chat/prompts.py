@@ -26,7 +26,8 @@ MENTIONED = (
 )
 SHORTENED = "[From the app] The oldest turns of this conversation were left out, to fit your context."
 #: Of the context, the share that a request may fill, and the share of that which is left after dropping turns.
-FULL, AFTER_DROPPING = 0.75, 0.6
+FULL = 0.75
+AFTER_DROPPING = 0.6
 
 
 def estimate(text: str) -> int:

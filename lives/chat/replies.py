@@ -19,7 +19,8 @@ from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.redaction import GrowingText, redact
 from lives.chat import prompts
-from lives.chat.conversations import event_id, finish, session_key, wake_writer
+from lives.chat.conversations import finish, wake_writer
+from lives.chat.feelings import event_id, session_key
 from lives.chat.models import Message
 from lives.chat.toolbox import Toolbox, describe_call, refusal
 from lives.consultation import consult_each
@@ -61,18 +62,22 @@ def recover() -> None:
 
 class Writer:
     def __init__(self, reply: Message) -> None:
-        self.reply, self.conversation = reply, reply.conversation
+        self.reply = reply
+        self.conversation = reply.conversation
         self.claim = Claim(Message.objects.filter(pk=reply.pk, attempt=reply.attempt, state=State.STREAMING), every=1)
-        self.unsaved, self.saved_at = False, 0.0
+        self.unsaved = False
+        self.saved_at = 0.0
         self.target: Target | None = None
         self.reasoning = GrowingText()
 
     def write(self) -> None:
-        state, error = State.FAILED, ""
+        state = State.FAILED
+        error = ""
         try:
             self._converse()
             state = State.DONE
         except Problem as problem:
+            logger.info("The reply %s ended early: %s", self.reply.pk, problem.code)
             error = str(problem)
         except Exception:
             logger.exception("The reply %s failed", self.reply.pk)
@@ -83,14 +88,15 @@ class Writer:
         finish(self.reply, self.claim.rows, state, **ending, **self._progress())
 
     def _converse(self) -> None:
-        reply, life = self.reply, self.conversation.life
+        reply = self.reply
+        life = self.conversation.life
         if self.conversation.closed_because:
             raise Disabled(self.conversation.closed_because)
         # A life's own model is named at the lives' endpoint, and the chat's may not have it.
-        self.target = target = (
-            target_for(Purpose.LIVES, life.model) if life and life.model else target_for(Purpose.CHAT)
-        )
-        system, toolbox = prompts.system_prompt(self.conversation), Toolbox(self.conversation, self._glance)
+        target = target_for(Purpose.LIVES, life.model) if life and life.model else target_for(Purpose.CHAT)
+        self.target = target
+        system = prompts.system_prompt(self.conversation)
+        toolbox = Toolbox(self.conversation, self._glance)
         if life:
             self._consult_mentioned(life)
         while True:
@@ -140,12 +146,14 @@ class Writer:
             self.unsaved |= (step.text, step.reasoning) != (self.reply.text, self.reply.reasoning)
             if step.text and not self.reply.text:
                 self.saved_at = 0.0  # the first words do not wait
-            self.reply.text, self.reply.reasoning = step.text, step.reasoning
+            self.reply.text = step.text
+            self.reply.reasoning = step.reasoning
         count_usage(Purpose.CHAT, step.usage)
         return step
 
     def _run_tools(self, step: Reply, toolbox: Toolbox, target: Target) -> None:
-        reply, calls = self.reply, step.calls[: 4 * CALLS_A_STEP]
+        reply = self.reply
+        calls = step.calls[: 4 * CALLS_A_STEP]
         cards = [describe_call(call) for call in calls]
         self._keep_reasoning()
         opaque = {
@@ -175,7 +183,8 @@ class Writer:
         return self.claim.lost()
 
     def _save(self, **fields: object) -> None:
-        self.unsaved, self.saved_at = False, time.monotonic()
+        self.unsaved = False
+        self.saved_at = time.monotonic()
         self.claim.renew(revision=F("revision") + 1, **self._progress(), **fields)
 
     def _progress(self) -> dict[str, Any]:

@@ -13,7 +13,13 @@ urlpatterns = [
     path("panel/", views.panel, name="chat-panel"),
     path("attachments/<int:pk>/remove/", views.remove_attachment, name="chat-detach"),
     path("<int:pk>/send/", views.send, name="chat-send"),
+    path("<int:pk>/rename/", views.rename, name="chat-rename"),
+    path("<int:pk>/delete/", views.delete, name="chat-delete"),
     path("<int:pk>/change/", views.change, name="chat-change"),
     path("<int:pk>/export.md", views.export, name="chat-export"),
     path("replies/<int:pk>/", views.reply, name="chat-reply"),
+    path("replies/<int:pk>/stop/", views.stop, name="chat-stop"),
+    path("replies/<int:pk>/retry/", views.retry, name="chat-retry"),
+    path("replies/<int:pk>/praise/", views.praise, name="chat-praise"),
+    path("replies/<int:pk>/rebuke/", views.rebuke, name="chat-rebuke"),
 ]

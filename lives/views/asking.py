@@ -10,8 +10,8 @@ from django.views.decorators.http import require_http_methods
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.pages import Request, page_or_part, pager
-from dsh_web.core.text import storable
 from lives.consultation import choose_panel, consult_each
+from lives.forms import QuestionForm, cleaned
 from lives.models import Consultation, Life, LifeSettings
 from lives.records import moment_of
 from lives.search import get_enabled_life, in_category
@@ -37,7 +37,8 @@ def life(request: Request, id: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def category(request: Request) -> HttpResponse:
     name = request.GET.get("name", "")
-    context, lives = _ask(request, category=name), in_category(Life.objects.all(), name)
+    context = _ask(request, category=name)
+    lives = in_category(Life.objects.all(), name)
     asked = Consultation.objects.filter(life__in=lives).select_related("life")
     page = Paginator(asked, 60).get_page(request.GET.get("page"))
     enabled = lives.filter(enabled=True)
@@ -58,7 +59,7 @@ def _ask(request: Request, *, life_id: str = "", category: str = "") -> dict[str
     """A question that got no answer stays in its box."""
     if request.method != "POST":
         return {}
-    question = storable(request.POST.get("question", ""))
+    question = cleaned(QuestionForm(request.POST))["question"]
     try:
         panel = [get_enabled_life(life_id)] if life_id else choose_panel(category, question)[0]
         answered = any(outcome.problem is None for outcome in consult_each(panel, question))

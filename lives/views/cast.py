@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
@@ -23,7 +24,8 @@ PAGE = 24
 
 @require_safe
 def index(request: Request) -> HttpResponse:
-    query, offered = request.GET.get("q", ""), [starter.life for starter in starters()]
+    query = request.GET.get("q", "")
+    offered = [starter.life for starter in starters()]
     found = containing(Life.objects.select_related("mind"), query)
     if category := request.GET.get("category", ""):
         found = in_category(found, category)
@@ -43,17 +45,44 @@ def index(request: Request) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def edit(request: Request, id: str | None = None) -> HttpResponse:
-    life = get_object_or_404(Life, pk=id) if id else None
-    form = LifeForm(posted(request), request.FILES or None, instance=life)
+    if "fill" in request.POST:  # an older page asks for it at this address
+        return fill(request, id)
+    form = LifeForm(posted(request), request.FILES or None, instance=_life_or_none(id))
     try:
-        if form.is_valid() and "fill" not in request.POST:
+        if form.is_valid():
             done = saved(request, "life", form.store().id)
             return HttpResponseClientRedirect(done["Location"]) if request.htmx else done
     except Problem as problem:
         form.add_error(None, str(problem))
-    return page_or_part(
-        request, "lives/edit.html", "form", {"form": form, "editing": id, "filled": "fill" in request.POST}
-    )
+    return _form_page(request, form, id, filled=False)
+
+
+@require_POST
+def fill(request: Request, id: str | None = None) -> HttpResponse:
+    """The form with a chosen file's text in it. Nothing is saved."""
+    typed = request.POST.copy()
+    typed["fill"] = "1"
+    form = LifeForm(typed, request.FILES or None, instance=_life_or_none(id))
+    try:
+        form.full_clean()
+    except Problem as problem:
+        form.add_error(None, str(problem))
+    return _form_page(request, form, id, filled=True)
+
+
+def _life_or_none(id: str | None) -> Life | None:
+    return get_object_or_404(Life, pk=id) if id else None
+
+
+def _form_page(request: Request, form: LifeForm, id: str | None, *, filled: bool) -> HttpResponse:
+    context = {"form": form, "editing": id, "filled": filled}
+    if id:
+        context["save_url"] = reverse("life-edit", args=[id])
+        context["fill_url"] = reverse("life-fill", args=[id])
+    else:
+        context["save_url"] = reverse("life-new")
+        context["fill_url"] = reverse("life-new-fill")
+    return page_or_part(request, "lives/edit.html", "form", context)
 
 
 @require_safe
@@ -63,17 +92,43 @@ def suggest(request: Request) -> HttpResponse:
 
 
 @require_POST
-def change(request: Request, id: str) -> HttpResponse:
+def delete(request: Request, id: str) -> HttpResponse:
     life = get_object_or_404(Life, pk=id)
-    if "delete" in request.POST:
-        delete_life(life)
-        messages.success(request, _("Deleted “%(name)s”.") % {"name": life.name})
-        return redirect("lives")
-    if "duplicate" in request.POST:
-        return redirect("life-edit", duplicate_life(life).id)
-    life.enabled = "enable" in request.POST
+    delete_life(life)
+    messages.success(request, _("Deleted “%(name)s”.") % {"name": life.name})
+    return redirect("lives")
+
+
+@require_POST
+def duplicate(request: Request, id: str) -> HttpResponse:
+    copy = duplicate_life(get_object_or_404(Life, pk=id))
+    return redirect("life-edit", copy.id)
+
+
+@require_POST
+def enable(request: Request, id: str) -> HttpResponse:
+    return _set_enabled(request, id, enabled=True)
+
+
+@require_POST
+def disable(request: Request, id: str) -> HttpResponse:
+    return _set_enabled(request, id, enabled=False)
+
+
+def _set_enabled(request: Request, id: str, *, enabled: bool) -> HttpResponse:
+    life = get_object_or_404(Life, pk=id)
+    life.enabled = enabled
     save_life(life)
     return back(request)
+
+
+@require_POST
+def change(request: Request, id: str) -> HttpResponse:
+    """The older address of four actions, where the button's name says which is meant."""
+    for button, view in {"delete": delete, "duplicate": duplicate, "enable": enable}.items():
+        if button in request.POST:
+            return view(request, id)
+    return disable(request, id)
 
 
 @require_POST

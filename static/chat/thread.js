@@ -9,7 +9,14 @@ const OTHER_TABS_MS = 3000
 const unfinished = () => thread.querySelector('.reply[aria-busy=true]')
 const toBottom = () => (scroller.scrollTop = scroller.scrollHeight)
 const parse = (html) => Object.assign(document.createElement('template'), { innerHTML: html }).content
-const pause = (ms) => new Promise((done) => setTimeout(done, ms))
+
+let endPause = () => {}
+function pause(ms) {
+  return new Promise((done) => {
+    endPause = done
+    setTimeout(done, ms)
+  })
+}
 
 /** Replaces only the blocks that differ, so that a selection or an open fold elsewhere in the reply stays. */
 function patch(old, fresh) {
@@ -36,12 +43,19 @@ function show(reply, html) {
   if (!unfinished()) document.body.dispatchEvent(new Event('replied'))
 }
 
-async function request(reply, query, options) {
+async function request(reply, suffix, options) {
   const headers = { 'HX-Request': 'true', ...JSON.parse(document.body.getAttribute('hx-headers')) }
-  const answer = await fetch(reply.dataset.url + query, { headers, ...options }).catch(() => null)
+  const answer = await fetch(reply.dataset.url + suffix, { headers, ...options }).catch(() => null)
   if ((answer?.status === 404 && !options) || answer?.headers.has('HX-Redirect')) location.reload()
   else if (answer?.status === 200) show(reply, await answer.text())
   return answer
+}
+
+/** The server slows the pace as more replies are being written. */
+function pauseAfter(answer) {
+  if (!answer?.ok) return RETRY_MS
+  const asked = Number(answer.headers.get('Poll-After-Ms') ?? POLL_MS)
+  return document.hidden ? Math.max(asked, RETRY_MS) : asked
 }
 
 let following = false
@@ -50,8 +64,10 @@ async function follow() {
   following = true
   for (let reply; (reply = unfinished()); ) {
     showButtons()
-    const answer = await request(reply, `?revision=${reply.dataset.revision}`).catch(() => null)
-    if (unfinished()) await pause(answer?.ok && !document.hidden ? POLL_MS : RETRY_MS)
+    // A browser has few connections to one host, so a hidden tab does not keep one waiting.
+    const wait = document.hidden ? '' : '&wait'
+    const answer = await request(reply, `?revision=${reply.dataset.revision}${wait}`).catch(() => null)
+    if (unfinished()) await pause(pauseAfter(answer))
   }
   following = false
   showButtons()
@@ -64,13 +80,15 @@ function showButtons() {
 }
 
 async function act(reply, action) {
-  const answer = await request(reply, '', { method: 'POST', body: new URLSearchParams({ action }) })
+  const answer = await request(reply, `${action}/`, { method: 'POST' })
   const trouble = document.getElementById('trouble')
   trouble.hidden = Boolean(answer?.ok)
   const explained = answer?.headers.get('Content-Type')?.startsWith('text/plain')
   if (!answer?.ok) trouble.textContent = explained ? await answer.text() : trouble.dataset.offline
   const button = reply.querySelector(`[data-action=${action}]`) ?? composer?.elements.text
   button?.focus({ preventScroll: true })
+  showButtons()
+  endPause() // a retried reply's first words must not wait for it
   follow()
 }
 

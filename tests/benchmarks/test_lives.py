@@ -1,5 +1,7 @@
+import re
 import threading
 import time
+from collections import Counter
 
 import httpx
 
@@ -19,6 +21,22 @@ FIRST_WORDS = """() => new Promise((done) => {
 })"""
 
 
+#: Prints the seconds for reading and parsing a folder, and then for importing it. Neither includes Django's start.
+TIMED_IMPORT = """
+import contextlib, pathlib, tempfile, time
+from django.core.management import call_command
+from lives.importing.files import read_persona, walk
+folder = pathlib.Path({folder!r})
+began = time.perf_counter()
+for path in walk(folder):
+    read_persona(path, path.read_bytes())
+parsed = time.perf_counter()
+with tempfile.TemporaryFile("w") as output, contextlib.redirect_stdout(output):
+    call_command("lives", "import", str(folder))
+print(parsed - began, time.perf_counter() - parsed)
+"""
+
+
 def test_a_category(model, app, compare):
     model.default = Say([1, "Fine."])
     app.start().python("LifeSettings(max_batch_size=8).save()")
@@ -35,13 +53,17 @@ def test_a_category(model, app, compare):
 
 
 def test_importing_and_listing(new_app, compare):
-    apps, times = {count: new_app(str(count)) for count in (5000, 500, 50)}, {}
+    apps = {count: new_app(str(count)) for count in (5000, 500, 50)}
+    parsing = {}
+    importing = {}
     for count, app in apps.items():
         for number in range(count):
             (app.workspace / f"life-{number}.md").write_text(f"---\ndescription: Number {number}\n---\n" + "Be. " * 500)
         app.run("status")
-        times[count] = seconds(lambda app=app: app.run("lives", "import", app.workspace))
-    compare("Importing 5,000 files / 500", times[5000], times[500], 12)
+        printed = app.python(TIMED_IMPORT.format(folder=str(app.workspace)))
+        parsing[count], importing[count] = map(float, printed.split())
+    compare("Importing 5,000 files / reading and parsing them", importing[5000], parsing[5000], 5)
+    compare("Importing 5,000 files / 500", importing[5000], importing[500], 12)
     with signed_in(apps[5000].start()) as many, signed_in(apps[50].start()) as few:
         times = medians(opening(many, "/settings/lives/"), opening(few, "/settings/lives/"))
     assert apps[5000].get("/lives")["total"] == 5000
@@ -54,7 +76,8 @@ def test_the_first_words(model, app, report):
             next(line for line in answer.iter_lines() if "First" in line)
 
     with chromium() as browser, httpx.Client() as client:
-        page, later = browser.new_page(), []
+        page = browser.new_page()
+        later = []
         page.goto(app.start().link)
         page.goto(f"{app.url}/chat/{app.post('/conversations')['id']}/")
         for turn in range(15):
@@ -74,28 +97,41 @@ def test_a_long_conversation(app, compare):
 
 
 def test_reading_while_replies_stream(model, app, compare):
-    """Each reply has 30 pieces a second, and a client that asks for it ten times a second."""
+    """Each reply has 30 pieces a second, and a client that follows it as `thread.js` does."""
 
     def spaced():
         return sorted(time.sleep(0.03) or seconds(read) for _read in range(101))[50]
 
-    def follow(path):
-        while not done.wait(0.1):
-            app.get(path)
+    def follow(browser, reply):
+        revision = 0
+        pause = 0
+        while not done.wait(pause):
+            answer = browser.get(f"/chat/replies/{reply}/?revision={revision}&wait", headers={"HX-Request": "true"})
+            if answer.raise_for_status().status_code == 200:
+                revision = re.search(r'data-revision="(\d+)"', answer.text)[1]
+                shown[reply] += 1
+            pause = int(answer.headers["Poll-After-Ms"]) / 1000
 
-    read, done = sense_all(app.start()), threading.Event()
-    idle, model.default = spaced(), Say(["word ", 0.033] * 10_000)
+    read = sense_all(app.start())
+    done = threading.Event()
+    shown = Counter()
+    idle = spaced()
+    model.default = Say(["word ", 0.033] * 10_000)
     paths = [f"/conversations/{app.post('/conversations')['id']}" for _chat in range(20)]
     for path in paths:
         app.post(f"{path}/messages", text="Hello")
     eventually(lambda: all(app.get(path)["messages"][1]["text"] for path in paths))
     compare("sense_all while 20 replies stream / idle", spaced(), idle, 3)
-    threads = [threading.Thread(target=follow, args=[path]) for path in paths]
-    for thread in threads:
-        thread.start()
-    followed = spaced()
-    done.set()
-    for thread in threads:
-        thread.join()
+    replies = [app.get(path)["messages"][1]["id"] for path in paths]
+    with signed_in(app) as browser:
+        threads = [threading.Thread(target=follow, args=[browser, reply]) for reply in replies]
+        for thread in threads:
+            thread.start()
+            time.sleep(0.1)  # pages are not opened in step
+        followed = spaced()
+        done.set()
+        for thread in threads:
+            thread.join()
+    assert all(shown[reply] > 1 for reply in replies)
     assert {app.get(path)["messages"][1]["state"] for path in paths} == {"streaming"}
-    compare("The same, with all 20 followed at once", followed, idle, None)
+    compare("The same, with all 20 followed at once", followed, idle, 3)
