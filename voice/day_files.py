@@ -1,6 +1,7 @@
 """Mirroring the diary to `$DSH_HOME/inner-voice/YYYY-MM-DD.md`."""
 
 import hashlib
+import logging
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -20,6 +21,11 @@ from dsh_web.core.task_names import Task
 from dsh_web.core.text import storable
 from voice import layout
 from voice.models import DayFile, Entry, RewriteState, VoiceSettings
+
+logger = logging.getLogger(__name__)
+
+#: Each is an entry's id, and the fingerprint of its block of text.
+Marks = list[tuple[int, str]]
 
 
 def folder() -> Path:
@@ -56,7 +62,9 @@ def text_of(data: bytes) -> str:
     if storable(kept) == kept or "：" in kept:
         return kept
     with suppress(Unreadable):
-        if layout.parse(text := decode(data))[0]:
+        text = decode(data)
+        entries, _strays = layout.parse(text)
+        if entries:
             return text
     return kept
 
@@ -84,8 +92,10 @@ def claim_versions(entries: Sequence[Entry]) -> None:
 
 def _readable(paths: list[Path]) -> Iterator[str]:
     for path in paths:
-        with suppress(OSError):  # writing it will fail too, and the page then says so
+        try:
             yield text_of(path.read_bytes())
+        except OSError as error:  # writing it will fail too, and the page then says so
+            logger.info("Cannot read %s: %s", path, error)
 
 
 def write_stale() -> None:
@@ -98,6 +108,7 @@ def write_stale() -> None:
                 try:
                     _rebuild(record)
                 except OSError as error:
+                    logger.info("Cannot write the day file of %s: %s", day, error)
                     problem = _("%(path)s cannot be written: %(why)s.") % {"path": folder(), "why": error.strerror}
                     DayFile.objects.filter(day=day).update(problem=problem)
 
@@ -106,32 +117,56 @@ def _rebuild(record: DayFile) -> None:
     path = folder() / str(record)
     before = path.read_bytes() if path.exists() else b""
     is_ours = _digest(before) in record.digests
+    # Only in a file that nobody else has touched can the earlier part be left unread.
     since = record.stale_from if is_ours else None
     wanted = _blocks(record.day, since)
-    start, rest = (
-        layout.split_at(text_of(before), f"{timezone.localtime(since):%H:%M}") if since else ("", text_of(before))
-    )
-    written = [(key, mark) for key, mark in record.blocks if not since or key in wanted]
-    if start and start[-1] not in "\r\n":
-        start += "\n"
-    after = _bytes(start + layout.merge(rest, written, wanted))
-    untouched = [(key, mark) for key, mark in record.blocks if since and key not in wanted]
-    marks = [(key, layout.fingerprint(block)) for key, block in wanted.items()]
+    old_marks, untouched_marks = _split_marks(record, since, wanted)
+    new_marks = [(key, layout.fingerprint(block)) for key, block in wanted.items()]
+
+    head, tail = _split_text(text_of(before), since)
+    after = _bytes(head + layout.merge(tail, old_marks, wanted))
+
     row = DayFile.objects.filter(day=record.day)
-    _tidy_copies(record.day, sorted(set(written) - set(marks)))
+    _tidy_copies(record.day, gone=sorted(set(old_marks) - set(new_marks)))
     if after != before:
         if not is_ours:
-            _set_aside(record.day, before, written)
+            _set_aside(record.day, before, old_marks)
         # Whichever side of the write a crash falls on, what is then in the file is known to be ours.
-        either = list(dict.fromkeys([*untouched, *written, *marks]))
+        either = list(dict.fromkeys([*untouched_marks, *old_marks, *new_marks]))
         row.update(blocks=either, digests=[_digest(before), _digest(after)])
-        folder().mkdir(mode=0o700, exist_ok=True)
-        if after:
-            write_atomically(path, after)
-        else:
-            path.unlink()
-    row.update(blocks=[*untouched, *marks], problem="")
+        _write_or_remove(path, after)
+    row.update(blocks=[*untouched_marks, *new_marks], problem="")
     row.filter(stale=record.stale).update(stale="", stale_from=None)
+
+
+def _split_marks(record: DayFile, since: datetime | None, wanted: dict[int, str]) -> tuple[Marks, Marks]:
+    """Of the blocks that were written before, those to write again and those to leave."""
+    again: Marks = []
+    untouched: Marks = []
+    for key, fingerprint in record.blocks:
+        if since is None or key in wanted:
+            again.append((key, fingerprint))
+        else:
+            untouched.append((key, fingerprint))
+    return again, untouched
+
+
+def _split_text(text: str, since: datetime | None) -> tuple[str, str]:
+    """The whole lines that stay as they are, and the rest."""
+    if since is None:
+        return "", text
+    head, tail = layout.split_at(text, f"{timezone.localtime(since):%H:%M}")
+    if head and not head.endswith(("\r", "\n")):
+        head += "\n"
+    return head, tail
+
+
+def _write_or_remove(path: Path, data: bytes) -> None:
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    if data:
+        write_atomically(path, data)
+    else:
+        path.unlink()
 
 
 def _blocks(day: date, since: datetime | None) -> dict[int, str]:
@@ -150,15 +185,17 @@ def _copies(day: date) -> list[Path]:
     return sorted(_aside().glob(f"{day}.*.md"))
 
 
-def _set_aside(day: date, data: bytes, ours: list[tuple[int, str]]) -> None:
+def _set_aside(day: date, data: bytes, ours: Marks) -> None:
     """A copy of what others wrote there. Our own entries are left out, or deleting one would leave it in the copy."""
     if theirs := _without(data, ours):
         _aside().mkdir(parents=True, exist_ok=True)
         write_atomically(_aside() / f"{day}.{_digest(theirs)}.md", theirs)
 
 
-def _tidy_copies(day: date, gone: list[tuple[int, str]]) -> None:
-    for path in _copies(day) if gone else ():
+def _tidy_copies(day: date, gone: Marks) -> None:
+    if not gone:
+        return
+    for path in _copies(day):
         rest = _without(path.read_bytes(), gone)
         if not rest.strip():
             path.unlink()
@@ -166,7 +203,7 @@ def _tidy_copies(day: date, gone: list[tuple[int, str]]) -> None:
             write_atomically(path, rest)
 
 
-def _without(data: bytes, blocks: list[tuple[int, str]]) -> bytes:
+def _without(data: bytes, blocks: Marks) -> bytes:
     text = text_of(data)
     rest = layout.merge(text, blocks, {})
     return data if rest == text else _bytes(rest)

@@ -35,17 +35,20 @@ def draft_entries(thoughts: list[Thought], source: str, *, past: bool = False) -
         return []
     ours = not past and not (source == Source.DSH and RewriteState.load().old_plugin_runs)
     rewrite = ours and source in config.sources_rewritten and bool(target_or_none(Purpose.VOICE))
-    now, entries = timezone.now(), []
+    now = timezone.now()
+    entries = []
     for thought in thoughts:
         if len(thought.text.strip()) < max(1, config.min_chars):
             continue
-        at, text = min(thought.at or now, now), redact(thought.text).strip()
+        at = min(thought.at or now, now)
+        text = redact(thought.text).strip()
         entry = Entry(event_id=thought.event_id, mind=thought.mind, source=source, at=at, mirrored=ours)
         entry.session = thought.session
         entry.day = timezone.localdate(at)
         entry.raw = excerpt(text, config.max_chars)
         if rewrite:
-            entry.state, entry.reasoning = Entry.State.PENDING, text[: config.sent_chars]
+            entry.state = Entry.State.PENDING
+            entry.reasoning = text[: config.sent_chars]
         entries.append(entry)
     return entries
 

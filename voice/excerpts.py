@@ -19,7 +19,8 @@ WRAPPED_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9
 #: Stands for code while the sentence's end is looked for: `a ? b : c` ends nothing.
 CODE = "\ue000"
 #: Stands for the stars of `2*3*4` while Markdown is parsed.
-STAR, TIMES = "\ue001", re.compile(r"(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])")
+STAR = "\ue001"
+TIMES = re.compile(r"(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])")
 
 
 def excerpt(reasoning: str, max_chars: int) -> str:

@@ -41,10 +41,12 @@ def _segments(text: str, written: Iterable[tuple[int, str]]) -> Iterator[tuple[i
     for key, mark in written:
         owners[mark].append(key)
     lengths = sorted({int(mark.partition(":")[0]) for mark in owners}, reverse=True)
-    lines, found = LINE.findall(text), set()
+    lines = LINE.findall(text)
+    found = set()
     position = 0
     while position < len(lines):
-        for length in lengths if HEADING.fullmatch(lines[position]) else ():
+        possible_lengths = lengths if HEADING.fullmatch(lines[position]) else ()
+        for length in possible_lengths:
             block = "".join(lines[position : position + length])
             if keys := [key for key in owners.get(fingerprint(block), ()) if key not in found]:
                 found.add(keys[0])
@@ -103,7 +105,8 @@ class Written:
 
 def parse(text: str) -> tuple[list[Written], list[int]]:
     """The entries, in either of the plugin's layouts, and the numbers of the lines that belong to none."""
-    entries, strays = [], []
+    entries = []
+    strays = []
     lines = LINE.findall(text)
     position = 0
     while position < len(lines):

@@ -53,9 +53,11 @@ def tidy_line(reply: str, label: str, limit: int) -> str:
     names = "|".join(map(re.escape, [label, *LABELS]))
     opening = re.compile(rf"^(?:[-•>#]+ |[*\[【]{{0,2}}(?:{names})[*\]】]{{0,2}} ?[:：]\**)\s*", re.IGNORECASE)
     for text in reply[:4000].splitlines():
-        line, before = "" if text.startswith("```") else one_line(text), None
+        line = "" if text.startswith("```") else one_line(text)
+        before = None
         while line != before:
-            before, line = line, _unquoted(opening.sub("", line)).strip()
+            before = line
+            line = _unquoted(opening.sub("", line)).strip()
         if NOTHING.fullmatch(line):
             return ""
         if line.endswith((":", "：")):  # "Here is the line:"

@@ -1,5 +1,6 @@
 """The queue of pending rewrites, which lives in the entries' own rows."""
 
+import logging
 from datetime import timedelta
 
 from django.db import transaction
@@ -20,6 +21,8 @@ from voice.day_files import mark_stale_from
 from voice.diary import wake_rewriters
 from voice.models import Entry, RewriteState, VoiceSettings
 
+logger = logging.getLogger(__name__)
+
 State = Entry.State
 AT_ONCE = 2
 BACKOFF = [timedelta(seconds=seconds) for seconds in (10, 60, 300)]
@@ -32,7 +35,8 @@ def pending() -> QuerySet[Entry]:
 
 def rewrite_pending() -> None:
     while not stopping.is_set() and pending().exists():
-        config, target = VoiceSettings.load(), target_or_none(Purpose.VOICE)
+        config = VoiceSettings.load()
+        target = target_or_none(Purpose.VOICE)
         entry = _claim_next(config, target)
         if entry is None or target is None:
             return
@@ -76,7 +80,8 @@ def _account(target: Target) -> str:
 
 @transaction.atomic
 def _claim_next(config: VoiceSettings, target: Target | None) -> Entry | None:
-    state, now = RewriteState.locked(), timezone.now()
+    state = RewriteState.locked()
+    now = timezone.now()
     waiting = pending().exclude(held())
     archived = {"state": State.ARCHIVED, "reasoning": "", "error": ""}
     waiting.exclude(source__in=config.sources_rewritten if target else []).update(**archived)
@@ -100,11 +105,12 @@ def _claim_next(config: VoiceSettings, target: Target | None) -> Entry | None:
 def _rewrite(entry: Entry, config: VoiceSettings, target: Target) -> None:
     mine = pending().filter(pk=entry.pk, attempts=entry.attempts)
     try:
-        patience = Deadline(lines.DEADLINE_SECONDS, Claim(mine).lost)
-        line = lines.ask_for_line(target, config, entry.reasoning or entry.raw, patience)
+        deadline = Deadline(lines.DEADLINE_SECONDS, Claim(mine).lost)
+        line = lines.ask_for_line(target, config, entry.reasoning or entry.raw, deadline)
     except Interrupted:
         mine.update(claimed_at=None)
     except ModelError as error:
+        logger.info("Attempt %d to rewrite diary entry %d failed: %s", entry.attempts, entry.pk, error)
         if error.refused:
             RewriteState.objects.filter(count__gt=0).update(count=F("count") - 1)
         if error.cause is Cause.ACCOUNT:

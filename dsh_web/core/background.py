@@ -43,7 +43,8 @@ def mark_alive(name: str) -> None:
 
 def take_turn(name: str, seconds: float) -> bool:
     """Whether this beat should send that tick. A second beat, started by mistake, finds the turn taken."""
-    now, margin = timezone.now(), timedelta(seconds=0.8 * seconds)
+    now = timezone.now()
+    margin = timedelta(seconds=0.8 * seconds)
     if Heartbeat.objects.get_or_create(name=name, defaults={"at": now})[1]:
         return True
     return bool(Heartbeat.objects.filter(name=name).exclude(at__range=(now - margin, now + margin)).update(at=now))
@@ -51,7 +52,8 @@ def take_turn(name: str, seconds: float) -> bool:
 
 def overdue(intervals: dict[str, float]) -> list[str]:
     """Of these tasks and their periods in seconds, those that have missed two turns."""
-    now, seen = timezone.now(), dict(Heartbeat.objects.values_list("name", "at"))
+    now = timezone.now()
+    seen = dict(Heartbeat.objects.values_list("name", "at"))
     return [
         name
         for name, seconds in intervals.items()

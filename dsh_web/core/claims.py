@@ -15,7 +15,8 @@ STARTED = time.monotonic()
 
 def held() -> Q:
     """Rows whose `claimed_at` is fresh. One from the future means that the clock was set back."""
-    now, age = timezone.now(), LEASE
+    now = timezone.now()
+    age = LEASE
     if not settings.REDIS_URL:  # the only workers are this process's own
         age = min(age, timedelta(seconds=time.monotonic() - STARTED))
     return Q(claimed_at__range=(now - age, now + LEASE))
@@ -25,8 +26,10 @@ class Claim:
     """`rows` selects the row for as long as it is this worker's."""
 
     def __init__(self, rows: QuerySet[Any], every: float = RENEW_SECONDS) -> None:
-        self.rows, self.every = rows, every
-        self.renewed, self.is_lost = time.monotonic(), False
+        self.rows = rows
+        self.every = every
+        self.renewed = time.monotonic()
+        self.is_lost = False
 
     def renew(self, **fields: Any) -> None:
         self.renewed = time.monotonic()

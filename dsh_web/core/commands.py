@@ -91,5 +91,8 @@ def shell_line(words: list[str]) -> str:
 def command_line(*arguments: str) -> str:
     """One of our commands, fit to be pasted into another terminal."""
     home = os.environ.get("DSH_HOME")
-    prefix = f"DSH_HOME={shlex.quote(os.path.abspath(os.path.expanduser(home)))} " if home and os.name != "nt" else ""
+    prefix = ""
+    if home and os.name != "nt":
+        folder = os.path.abspath(os.path.expanduser(home))
+        prefix = f"DSH_HOME={shlex.quote(folder)} "
     return prefix + shell_line([*own_program(), *arguments])

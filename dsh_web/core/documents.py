@@ -60,7 +60,8 @@ def load_json(data: bytes) -> Any:
         document = parse_json(decode(data))
     except ValueError as error:
         raise Unreadable(_("It is not valid JSON: %(why)s") % {"why": error}) from None
-    level, depth = [document], 0
+    level = [document]
+    depth = 0
     while level := [node for node in level if isinstance(node, dict | list)]:
         depth += 1
         _check_depth(depth)

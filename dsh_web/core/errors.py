@@ -15,19 +15,23 @@ class Problem(Exception):
 
 
 class Unauthorized(Problem):
-    status, code = 401, "unauthorized"
+    status = 401
+    code = "unauthorized"
 
 
 class Forbidden(Problem):
-    status, code = 403, "forbidden"
+    status = 403
+    code = "forbidden"
 
 
 class NotFound(Problem):
-    status, code = 404, "not_found"
+    status = 404
+    code = "not_found"
 
 
 class Conflict(Problem):
-    status, code = 409, "conflict"
+    status = 409
+    code = "conflict"
 
 
 class Disabled(Conflict):
@@ -35,11 +39,13 @@ class Disabled(Conflict):
 
 
 class TooLarge(Problem):
-    status, code = 413, "too_large"
+    status = 413
+    code = "too_large"
 
 
 class Unavailable(Problem):
-    status, code = 503, "unavailable"
+    status = 503
+    code = "unavailable"
 
 
 def explain(errors: Iterable[Mapping[str, Any]]) -> str:

@@ -42,9 +42,12 @@ class ChineseInline(StateInline):
 
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:
         scanned = super().scanDelims(start, canSplitWord)
-        before, after = self.src[start - 1 : start], self.src[start + scanned.length : start + scanned.length + 1]
+        end = start + scanned.length
+        before = self.src[start - 1 : start]
+        after = self.src[end : end + 1]
         # A single star beside ASCII punctuation is more often a wildcard: `删除*.py和*.js文件`.
-        chinese = (max if scanned.length > 1 else min)(before, after) >= "\u2000"
+        wide_sides = [side >= "\u2000" for side in (before, after)]
+        chinese = any(wide_sides) if scanned.length > 1 else all(wide_sides)
         if canSplitWord and chinese and before.strip() and after.strip():
             return Scanned(True, True, scanned.length)
         return scanned

@@ -41,7 +41,8 @@ def pager(page: "Page[Any]") -> dict[str, int]:
 def back(request: HttpRequest) -> HttpResponse:
     """To the page that the form was on."""
     url = request.headers.get("Referer", "")
-    return redirect(url if url_has_allowed_host_and_scheme(url, request.get_host()) and "/" in url else "home")
+    is_ours = url_has_allowed_host_and_scheme(url, request.get_host()) and "/" in url
+    return redirect(url if is_ours else "home")
 
 
 def saved(request: HttpRequest, route: str, *args: object) -> HttpResponse:

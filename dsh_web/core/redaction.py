@@ -148,7 +148,8 @@ def _secrets_in_tables(text: str) -> Iterator[Span]:
             is_heading = RULE_ROW.match(text, row.end())
             columns = naming if is_heading else []
         last_end = row.end()
-        for number in [*secret, 1] if 0 in naming else secret:
+        hidden = [*secret, 1] if 0 in naming else secret
+        for number in hidden:
             start, cell = cells[min(number, len(cells) - 1)]
             if VALUE_CELL.fullmatch(cell) and not NAMING_CELL.fullmatch(cell):
                 yield start, start + len(cell)

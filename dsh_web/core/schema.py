@@ -19,7 +19,8 @@ from dsh_web.core.models import Endpoint
 def bring_up_to_date() -> None:
     with FileLock(settings.DATA_DIR / "migrate.lock"):
         executor = MigrationExecutor(connection)
-        applied, graph = executor.loader.applied_migrations, executor.loader.graph
+        applied = executor.loader.applied_migrations
+        graph = executor.loader.graph
         if applied.keys() - graph.nodes.keys():
             raise Conflict(f"The database was made by a newer dsh-web than this one ({__version__}). Upgrade it again.")
         if executor.migration_plan(graph.leaf_nodes()):

@@ -1,5 +1,6 @@
 """Celery's workers and beat, run as threads of this process."""
 
+import logging
 import signal
 import threading
 import time
@@ -16,6 +17,8 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core.background import mark_alive, stopping, take_turn, wake
 from dsh_web.core.errors import Conflict
+
+logger = logging.getLogger(__name__)
 
 #: Threads for each queue. Model calls mostly wait, and have their own queue so that they cannot starve the ticks.
 QUEUES = {"ticks": 3, "models": 32}
@@ -37,10 +40,12 @@ class SteadyScheduler(Scheduler):
         for name in due:
             seconds = self.app.conf.beat_schedule[name]["schedule"]
             self.due[name] = now + seconds
-            with suppress(DatabaseError):  # no task could do anything now, and the next turn tries again
+            try:
                 mark_alive("beat")
                 if not settings.REDIS_URL or take_turn(name, seconds):
                     wake(name, **self.schedule[name].options or {})
+            except DatabaseError as error:  # no task could do anything now, and the next turn tries again
+                logger.warning("Skipped a turn of %s, because the database did not answer: %s", name, error)
             close_old_connections()
         return min(1.0, min(self.due.values()) - now)  # a stop is noticed only between two sleeps
 
@@ -70,7 +75,8 @@ class Embedded:
     """A worker for each of these queues, and beat if it is wanted."""
 
     def __init__(self, app: Celery, queues: dict[str, int], *, beat: bool = True) -> None:
-        self.app, self.queues = app, queues
+        self.app = app
+        self.queues = queues
         self.beat = Service(app, scheduler_cls=SteadyScheduler) if beat else None
 
     def run(self, when_ready: Callable[[], None]) -> None:

@@ -1,6 +1,7 @@
 """Reading the harnesses' logs from disk, a line at a time."""
 
 import io
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,8 @@ from dsh_web.core.text import parse_json
 from dsh_web.harness.events import Event
 from dsh_web.harness.readers.dsh import DshReader, inherited_count
 from voice.diary import adopted_id, known_ids
+
+logger = logging.getLogger(__name__)
 
 LONGEST_LINE = 32 * 2**20
 GENERATION = re.compile(r"session(?:\.v(\d+))?\.jsonl(\.zstd)?")
@@ -77,12 +80,16 @@ class LogFile:
                     try:
                         if line.strip():
                             yield parse_json(line)
-                    except ValueError:
+                    except ValueError as error:
+                        logger.debug("Skipped a line of %s: %s", self.path, error)
                         self.damage = _("It is cut off or damaged. All that could be read was taken.")
-                self.offset = frames.whole_until if frames else self.offset
-        except zstandard.ZstdError:
+                if frames:
+                    self.offset = frames.whole_until
+        except zstandard.ZstdError as error:
+            logger.info("Stopped reading %s: %s", self.path, error)
             self.damage = _("It is cut off or damaged. All that could be read was taken.")
         except OSError as error:
+            logger.info("Cannot read %s: %s", self.path, error)
             self.damage = str(error.strerror)
 
 
@@ -92,7 +99,9 @@ class SessionLog(LogFile):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         first = next(self.natives(), None)
-        self.header: dict[str, Any] = first if isinstance(first, dict) and first.get("type") == "session" else {}
+        self.header: dict[str, Any] = {}
+        if isinstance(first, dict) and first.get("type") == "session":
+            self.header = first
         self.reader = DshReader(self.header)
         if not isinstance(self.header.get("cwd"), str):
             self.header = {}
@@ -104,7 +113,8 @@ class SessionLog(LogFile):
     def own_natives(self, start: int = 0) -> Iterator[Any]:
         """Without what a fork has from its parent."""
         if self.header:
-            skipped = inherited_count(self.natives()) if self.header.get("isSeeded") and not start else 0
+            opens_with_parent = self.header.get("isSeeded") and not start
+            skipped = inherited_count(self.natives()) if opens_with_parent else 0
             yield from islice(self.natives(start), skipped, None)
 
 
@@ -112,7 +122,9 @@ class _Frames(io.RawIOBase):
     """The log is many zstd frames. The library's own reader ends quietly at a cut, which we have to report."""
 
     def __init__(self, raw: IO[bytes]) -> None:
-        self.raw, self.packed, self.plain = raw, b"", memoryview(b"")
+        self.raw = raw
+        self.packed = b""
+        self.plain = memoryview(b"")
         self.codec = zstandard.ZstdDecompressor()
         self.frame: Any = None
         self.whole_until = raw.tell()
@@ -128,10 +140,13 @@ class _Frames(io.RawIOBase):
                     raise zstandard.ZstdError("the last frame is cut off")
                 return 0
             self.frame = self.frame or self.codec.decompressobj()
-            self.plain, self.packed = memoryview(self.frame.decompress(packed)), b""
+            self.plain = memoryview(self.frame.decompress(packed))
+            self.packed = b""
             if self.frame.eof:
-                self.packed, self.frame = self.frame.unused_data, None
+                self.packed = self.frame.unused_data
+                self.frame = None
                 self.whole_until = self.raw.tell() - len(self.packed)
         size = min(len(buffer), len(self.plain))
-        buffer[:size], self.plain = self.plain[:size], self.plain[size:]
+        buffer[:size] = self.plain[:size]
+        self.plain = self.plain[size:]
         return size

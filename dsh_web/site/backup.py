@@ -118,7 +118,8 @@ def unfinished_restore_warning() -> str:
 
 
 def restore(archive: zipfile.ZipFile) -> None:
-    executor, targets = MigrationExecutor(connection), sorted(_migrations(archive))
+    executor = MigrationExecutor(connection)
+    targets = sorted(_migrations(archive))
     later_apps = executor.loader.migrated_apps - {app for app, _name in targets}
     _unfinished_marker().touch()
     try:

@@ -66,9 +66,11 @@ def list_models(target: Target) -> list[str]:
 
 
 def request_body(target: Target, prompt: Prompt) -> dict[str, Any]:
-    profile, model = target.profile, target.model
+    profile = target.profile
+    model = target.model
     if model in profile.retired:
-        model, prompt = profile.retired[model], replace(prompt, thinking=False)
+        model = profile.retired[model]
+        prompt = replace(prompt, thinking=False)
     body: dict[str, Any] = {"model": model, "stream": True, "stream_options": {"include_usage": True}}
     if not prompt.thinking:
         body |= profile.thinking_off

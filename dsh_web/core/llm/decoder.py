@@ -122,7 +122,8 @@ class Decoder:
         yield from self.tags.feed("", last=True)
         cut_off = self.reason == "length"
         # Half-written arguments must be neither run nor kept.
-        for call in [] if cut_off else self.calls:
+        whole_calls = [] if cut_off else self.calls
+        for call in whole_calls:
             yield ToolCall(call.id or f"call_{uuid.uuid4().hex[:12]}", call.name, call.arguments or "{}", call.opaque)
         yield self.usage
         yield Finish(cut_off, self.opaque, self.returns_reasoning)

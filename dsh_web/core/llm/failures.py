@@ -40,7 +40,7 @@ def from_error(error: Any, status: int = 0, wait: float = 0) -> ModelError:
     code = details.get("code")
     said = _said(details)
     if not status:
-        status = code if isinstance(code, int) and code < 600 else 404 if WRONG_ADDRESS in said else 500
+        status = _implied_status(code, said)
     if status == 401 or BAD_KEY.search(said):
         # Not the endpoint's own words: some quote the key.
         return ModelError(_("The endpoint refused the API key. Check it under Settings → Models."), Cause.ACCOUNT)
@@ -63,6 +63,12 @@ def from_finish_reason(reason: str, error: Any) -> ModelError | None:
 
 def not_a_completion() -> ModelError:
     return ModelError(_("The endpoint's answer is not a chat completion. Check its URL."))
+
+
+def _implied_status(code: object, said: str) -> int:
+    if isinstance(code, int) and code < 600:
+        return code
+    return 404 if WRONG_ADDRESS in said else 500
 
 
 def _diagnosis(status: int) -> str:
@@ -88,7 +94,8 @@ def _said(details: dict[str, Any]) -> str:
 def _seconds(retry_after: str) -> float:
     """It may be a number or a date."""
     with suppress(ValueError):
-        return max(0.0, float(retry_after)) if math.isfinite(float(retry_after)) else 0
+        seconds = float(retry_after)
+        return max(0.0, seconds) if math.isfinite(seconds) else 0
     with suppress(ValueError, TypeError):
         return max(0.0, (parsedate_to_datetime(retry_after) - timezone.now()).total_seconds())
     return 0

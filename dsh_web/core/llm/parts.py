@@ -28,6 +28,9 @@ class Target:
     def profile(self) -> Profile:
         return PROFILES[self.profile_name]
 
+    def auth_headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
     def without_key(self, text: str) -> str:
         return text.replace(self.key, "…") if self.key else text
 
@@ -140,7 +143,8 @@ class Cause(StrEnum):
 
 
 class ModelError(Problem):
-    status, code = 502, "model_failed"
+    status = 502
+    code = "model_failed"
 
     def __init__(self, message: str, cause: Cause = Cause.REQUEST, *, http_status: int = 0, wait: float = 0) -> None:
         super().__init__(message)

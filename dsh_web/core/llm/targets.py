@@ -20,15 +20,22 @@ def _variable(name: str) -> str:
 
 def _environment_key(url: str) -> str:
     """Each key goes only to its own endpoint."""
-    own = _variable("DSH_WEB_MODEL_KEY") if url == _variable("DSH_WEB_MODEL_URL").rstrip("/") else ""
-    return own or (_variable("DEEPSEEK_API_KEY") if url.removesuffix("/v1") == DEEPSEEK.url else "")
+    own_url = _variable("DSH_WEB_MODEL_URL").rstrip("/")
+    own_key = _variable("DSH_WEB_MODEL_KEY")
+    if own_key and url == own_url:
+        return own_key
+    if url.removesuffix("/v1") == DEEPSEEK.url:
+        return _variable("DEEPSEEK_API_KEY")
+    return ""
 
 
 def from_environment() -> Target | None:
     url = _variable("DSH_WEB_MODEL_URL").rstrip("/")
     if not url and not _variable("DEEPSEEK_API_KEY"):
         return None
-    profile = (_variable("DSH_WEB_MODEL_PROFILE") or guess_profile(url)) if url else "deepseek"
+    profile = "deepseek"
+    if url:
+        profile = _variable("DSH_WEB_MODEL_PROFILE") or guess_profile(url)
     if profile not in PROFILES:
         raise NoModel(_("DSH_WEB_MODEL_PROFILE must be one of %(names)s.") % {"names": ", ".join(PROFILES)})
     url = url or DEEPSEEK.url

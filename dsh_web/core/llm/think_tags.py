@@ -61,7 +61,8 @@ class ThinkTags:
     def _read_unmarked(self, *, last: bool) -> Iterator[Event]:
         if self.CLOSE not in self.held:
             begun = (size for size in range(1, len(self.CLOSE)) if self.held.endswith(self.CLOSE[:size]))
-            yield from self._show(len(self.held) - (0 if last else next(begun, 0)))
+            kept_back = 0 if last else next(begun, 0)
+            yield from self._show(len(self.held) - kept_back)
             return
         yield from self._show(self.held.index(self.CLOSE))
         self.may_close = False

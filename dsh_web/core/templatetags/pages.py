@@ -15,8 +15,10 @@ register.simple_tag(command_line)
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: Any, route: str, label: str) -> str:
-    url, path = reverse(route), context["request"].path
-    return _link(url, label, current=path == url if url == "/" else path.startswith(url))
+    url = reverse(route)
+    path = context["request"].path
+    is_below = url != "/" and path.startswith(url)
+    return _link(url, label, current=path == url or is_below)
 
 
 @register.simple_tag(takes_context=True)

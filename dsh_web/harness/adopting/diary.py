@@ -23,7 +23,8 @@ def day_file_paths() -> list[Path]:
 def adopt_day_file(path: Path, ledger: Ledger) -> None:
     with day_files.day_lock():
         try:
-            day, text = date.fromisoformat(path.stem), day_files.text_of(path.read_bytes())
+            day = date.fromisoformat(path.stem)
+            text = day_files.text_of(path.read_bytes())
         except (ValueError, OSError) as error:
             ledger.skip(path, error)
             return
@@ -60,14 +61,16 @@ def adopt_day_file(path: Path, ledger: Ledger) -> None:
 def _without_twins(day: date, entries: list[Entry], ledger: Ledger) -> list[Entry]:
     """While both ran, the plugin and we each made an entry of the same reasoning. Ours then takes its line."""
     ours = Entry.objects.filter(day=day, source=Source.DSH).exclude(event_id__startswith="day-file:").order_by("at")
-    candidates, alone = list(ours) if entries else [], []
+    candidates = list(ours) if entries else []
+    alone = []
     for entry in entries:
         same_minute = {each.raw[:60]: each for each in reversed(candidates) if each.clock == entry.clock}
         alike = get_close_matches(entry.raw[:60], same_minute, 1, cutoff=0.8)  # the plugin's excerpt has markers
         if not alike:
             alone.append(entry)
             continue
-        candidates.remove(twin := same_minute[alike[0]])
+        twin = same_minute[alike[0]]
+        candidates.remove(twin)
         if not twin.mirrored and not twin.line and not ledger.dry:
             Entry.objects.filter(pk=twin.pk).update(line=entry.line, state=entry.state, block=entry.block)
     return alone

@@ -59,7 +59,10 @@ class Ledger:
             batch = stimuli[start : start + 1000]
             ids = {stimulus.event_id for stimulus in batch}
             known = Stimulus.objects.filter(mind_id=mind.pk or 0, event_id__in=ids)
-            self.taken[kind] += len(ids) - known.count() if self.dry else record(mind, batch)
+            if self.dry:
+                self.taken[kind] += len(ids) - known.count()
+            else:
+                self.taken[kind] += record(mind, batch)
 
     def take_events(self, events: list[Event], harness: str, directory: Directory) -> None:
         """Those of a past session. Its reasoning is only archived."""

@@ -1,7 +1,7 @@
 """Finding the three plugins in the harness's settings, and switching them off."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +15,10 @@ from dsh_web.harness.connectors.dsh import Dsh, switched_off
 from senses.basics.catalogue import SENSES
 from voice.models import RewriteState
 
+logger = logging.getLogger(__name__)
+
+#: What reading a package that is missing, or of another shape, can raise.
+PACKAGE_FAULTS = (Problem, OSError, LookupError, TypeError, AttributeError)
 #: Each plugin, and the ids of the rows that it usually has.
 PLUGINS = {
     "sensorium": [f"sensorium-{sense.replace('_', '-')}" for sense in SENSES],
@@ -59,33 +63,55 @@ class Found:
 
 
 def find_plugins() -> Found:
-    home, found = settings.DSH_HOME, Found()
+    home = settings.DSH_HOME
     profiles = sorted(home.glob("profiles/*/"))
-    patches = [*(profile / "cordis.patch.yml" for profile in profiles), home / "cordis.patch.yml"]
+    profile_patches = [profile / "cordis.patch.yml" for profile in profiles]
+    home_patch = home / "cordis.patch.yml"
     ours = switched_off()
-    for row_id, plugin in (row for profile in profiles for row in _installed_rows(profile)):
-        found.rows[row_id] = (plugin, False)
-    for path in filter(Path.is_file, [home / "settings.yaml.imported", *patches, home / "settings.yaml"]):
+    found = Found()
+    for profile in profiles:
+        for row_id, plugin in _installed_rows(profile):
+            found.rows[row_id] = (plugin, False)
+    sources = [home / "settings.yaml.imported", *profile_patches, home_patch, home / "settings.yaml"]
+    for path in filter(Path.is_file, sources):
         try:
             document = _parsed(path.read_bytes())
         except (Problem, OSError) as error:
             found.problems.append((path, str(error)))
             continue
-        for name, section in document.items() if isinstance(document, dict) else ():
-            if (plugin := plugin_of(name)) and isinstance(section, dict):
-                found.config[plugin] |= section
+        _note_sections(found, document)
+        profile_name = path.parent.name if path in profile_patches else ""
         for row in _rows(document):
-            row_id, plugin = row["id"], plugin_of(row["id"], row.get("name")) or found.rows.get(row["id"], [""])[0]
-            if plugin:
-                disabled = is_true(row["disabled"]) if "disabled" in row else found.rows.get(row_id, ("", False))[1]
-                found.rows[row_id] = (plugin, disabled)
-                config = row["config"] if isinstance(row.get("config"), dict) else {}
-                found.config[plugin] |= config
-                if path in patches[:-1]:
-                    found.by_profile.setdefault((path.parent.name, plugin), {}).update(config)
-                if "disabled" in row and not (path == patches[-1] and row_id in ours):
-                    found.users_rows[row_id] = disabled
+            disabled_by_us = path == home_patch and row["id"] in ours
+            _note_row(found, row, profile_name, disabled_by_us=disabled_by_us)
     return found
+
+
+def _note_sections(found: Found, document: Any) -> None:
+    if not isinstance(document, dict):
+        return
+    for name, section in document.items():
+        plugin = plugin_of(name)
+        if plugin and isinstance(section, dict):
+            found.config[plugin] |= section
+
+
+def _note_row(found: Found, row: dict[str, Any], profile_name: str, *, disabled_by_us: bool) -> None:
+    """What the row does not say stays as an earlier source had it."""
+    row_id = row["id"]
+    earlier_plugin, disabled = found.rows.get(row_id, ("", False))
+    plugin = plugin_of(row_id, row.get("name")) or earlier_plugin
+    if not plugin:
+        return
+    if "disabled" in row:
+        disabled = is_true(row["disabled"])
+        if not disabled_by_us:
+            found.users_rows[row_id] = disabled
+    found.rows[row_id] = (plugin, disabled)
+    config = row["config"] if isinstance(row.get("config"), dict) else {}
+    found.config[plugin] |= config
+    if profile_name:
+        found.by_profile.setdefault((profile_name, plugin), {}).update(config)
 
 
 @lru_cache(maxsize=16)
@@ -94,7 +120,9 @@ def _parsed(data: bytes) -> Any:
 
 
 def _rows(document: Any) -> Iterator[dict[str, Any]]:
-    for row in document if isinstance(document, list) else ():
+    if not isinstance(document, list):
+        return
+    for row in document:
         if isinstance(row, dict):
             yield from _rows(row.get("insert"))
             if isinstance(row.get("id"), str):
@@ -103,16 +131,28 @@ def _rows(document: Any) -> Iterator[dict[str, Any]]:
 
 def _installed_rows(profile: Path) -> Iterator[tuple[str, str]]:
     """A plugin that was added as a package brings its rows in a patch of its own."""
-    faults = (Problem, OSError, LookupError, TypeError, AttributeError)
-    with suppress(*faults):
-        for package in filter(plugin_of, load_json((profile / "package.json").read_bytes())["dependencies"]):
-            folder, ids = profile / "node_modules" / package, PLUGINS[plugin_of(package)]
-            with suppress(*faults):
-                patch = folder / load_json((folder / "package.json").read_bytes())["dsh"]["bundle"]["patch"]
-                ids = [
-                    row["id"] for row in _rows([{"insert": each.get("insert")} for each in _parsed(patch.read_bytes())])
-                ]
-            yield from ((row_id, plugin_of(package)) for row_id in ids)
+    try:
+        dependencies = load_json((profile / "package.json").read_bytes())["dependencies"]
+        packages = list(filter(plugin_of, dependencies))
+    except PACKAGE_FAULTS as error:
+        logger.debug("Found no packages in %s: %r", profile, error)
+        return
+    for package in packages:
+        plugin = plugin_of(package)
+        folder = profile / "node_modules" / package
+        try:
+            row_ids = _bundled_row_ids(folder)
+        except PACKAGE_FAULTS as error:
+            logger.info("Assuming the usual rows of %s, because its patch cannot be read: %r", folder, error)
+            row_ids = PLUGINS[plugin]
+        for row_id in row_ids:
+            yield row_id, plugin
+
+
+def _bundled_row_ids(package: Path) -> list[str]:
+    manifest = load_json((package / "package.json").read_bytes())
+    patch = package / manifest["dsh"]["bundle"]["patch"]
+    return [row["id"] for change in _parsed(patch.read_bytes()) for row in _rows(change.get("insert"))]
 
 
 def note_old_voice() -> None:
@@ -128,8 +168,9 @@ def switch() -> list[Path]:
     """Connect the harness and disable the plugins' rows. Gives the backups."""
     found = find_plugins()
     # A user's patch names only the senses that they changed.
-    siblings = PLUGINS["sensorium"] if any(plugin == "sensorium" for plugin, _off in found.rows.values()) else []
-    ids = list(dict.fromkeys([*found.running, *(row for row in siblings if row not in found.rows)]))
+    has_sensorium = any(plugin == "sensorium" for plugin, _disabled in found.rows.values())
+    unnamed = [row for row in PLUGINS["sensorium"] if has_sensorium and row not in found.rows]
+    ids = [*found.running, *unnamed]
     backups = Dsh().replace_plugins(ids)
     note_old_voice()
     return backups

@@ -37,7 +37,9 @@ def has_something_to_adopt() -> bool:
 
 def adopt(progress: Callable[[int, int], None], *, dry: bool = False) -> Ledger:
     """Day files come before the sessions, and those before the dialogue: each says what the next must leave out."""
-    ledger, days, sessions = Ledger(dry), day_file_paths(), logs.session_logs()
+    ledger = Ledger(dry)
+    days = day_file_paths()
+    sessions = logs.session_logs()
     adopt_settings(find_plugins(), ledger)
     minds = Mind.objects.rooms() + ledger.planned
     logged: dict[str, datetime] = {}
@@ -103,9 +105,13 @@ def adopt_if_requested() -> None:
 
 def _adopt_session(path: Path, ledger: Ledger) -> dict[str, datetime]:
     """Up to when it was read, if it belongs to a mind."""
-    log, directory, last = logs.SessionLog(path), Directory(), None
+    log = logs.SessionLog(path)
+    directory = Directory()
+    last = None
     cwd = log.header.get("cwd", "")
-    mind = (directory.owner(None, cwd) or ledger.planned_for(cwd)) if cwd else None
+    mind = None
+    if cwd:
+        mind = directory.owner(None, cwd) or ledger.planned_for(cwd)
     for batch in logs.batches(log.events()):
         last = batch[-1].at
         ledger.take_events(logs.without_adopted(batch), Source.DSH, directory)

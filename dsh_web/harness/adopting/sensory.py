@@ -50,7 +50,8 @@ def adopt_sensory(mind: Mind, logged: dict[str, datetime], ledger: Ledger) -> No
     folder = sensory_folder(mind)
 
     def read(name: str, shape: type[M]) -> list[M]:
-        copies = [path for path in [*sorted(folder.glob(f"{SET_ASIDE}/*/{name}")), folder / name] if path.is_file()]
+        set_aside = sorted(folder.glob(f"{SET_ASIDE}/*/{name}"))
+        copies = [path for path in [*set_aside, folder / name] if path.is_file()]
         return [each for path in copies for each in _salvage(path, shape, ledger)]
 
     _adopt_loops(mind, read("unresolved_weight.json", Loop), ledger)
@@ -65,26 +66,39 @@ def _salvage(path: Path, shape: type[M], ledger: Ledger) -> Iterator[M]:
     except OSError as error:
         ledger.skip(path, error.strerror)
         return
+    objects, damaged = _whole_objects(text)
+    leading_field = next(iter(shape.model_fields))
+    for fields in objects:
+        if leading_field not in fields:
+            continue
+        try:
+            yield shape.model_validate(_storable_fields(fields))
+        except ValidationError:
+            damaged = True
+    if damaged:
+        ledger.skip(path, _("It is cut off or damaged. All that could be read was taken."))
+
+
+def _whole_objects(text: str) -> tuple[list[dict[str, Any]], bool]:
+    """The JSON objects at any depth, and whether anything around them was broken."""
     objects: list[dict[str, Any]] = []
-    decoder, position, damaged = json.JSONDecoder(object_hook=objects.append), 0, text[:1] not in ("{", "")
+    decoder = json.JSONDecoder(object_hook=objects.append)
+    damaged = bool(text) and not text.startswith("{")
+    position = 0
     while (start := text.find("{", position)) >= 0:
         try:
             position = decoder.raw_decode(text, start)[1]
         except json.JSONDecodeError as error:
             # A line that was cut off swallows the opening of the next.
-            position, damaged = max(start + 1, error.pos - 2), True
+            position = max(start + 1, error.pos - 2)
+            damaged = True
         except (ValueError, RecursionError):
-            position, damaged = len(text), True
-    for fields in objects:
-        if next(iter(shape.model_fields)) in fields:
-            try:
-                yield shape.model_validate(
-                    {key: storable(each) if isinstance(each, str) else each for key, each in fields.items()}
-                )
-            except ValidationError:
-                damaged = True
-    if damaged:
-        ledger.skip(path, _("It is cut off or damaged. All that could be read was taken."))
+            return objects, True
+    return objects, damaged
+
+
+def _storable_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: storable(value) if isinstance(value, str) else value for key, value in fields.items()}
 
 
 def _adopt_loops(mind: Mind, found: list[Loop], ledger: Ledger) -> None:
@@ -92,12 +106,9 @@ def _adopt_loops(mind: Mind, found: list[Loop], ledger: Ledger) -> None:
     loops = {loop.id: loop for loop in sorted(found, key=lambda loop: loop.resolved_at is not None)}
     present = OpenLoop.objects.filter(mind_id=mind.pk or 0)
     for loop in loops.values():
-        title, known = clip(one_line(loop.title), 500), present.filter(key=loop.id).first()
-        if known and (
-            known.resolved_at
-            or not loop.resolved_at
-            or mind.stimuli.filter(event_id=f"loop:{loop.id}:resolved").exists()
-        ):
+        title = clip(one_line(loop.title), 500)
+        known = present.filter(key=loop.id).first()
+        if known and not _is_newly_resolved(mind, loop, known):
             continue
         if not known and not loop.resolved_at and present.filter(title=title, resolved_at=None).exists():
             ledger.skip(title, _("A loop with this title is already open."))
@@ -107,28 +118,32 @@ def _adopt_loops(mind: Mind, found: list[Loop], ledger: Ledger) -> None:
             _store_loop(mind, loop, title)
 
 
+def _is_newly_resolved(mind: Mind, loop: Loop, known: OpenLoop) -> bool:
+    """A loop that was resolved here and then reopened stays open."""
+    if known.resolved_at or not loop.resolved_at:
+        return False
+    return not mind.stimuli.filter(event_id=f"loop:{loop.id}:resolved").exists()
+
+
 def _store_loop(mind: Mind, loop: Loop, title: str) -> None:
     created = min(loop.created_at, timezone.now())
     resolved = loop.resolved_at and min(max(loop.resolved_at, created), timezone.now())
     moments = [("opened", Kind.LOOP_OPENED, created), ("resolved", Kind.LOOP_RESOLVED, resolved)]
     fields = {"title": title, "note": clip(loop.note or "", 5000), "created_at": created, "resolved_at": resolved}
+    stimuli = [
+        Stimulus(event_id=f"loop:{loop.id}:{name}", kind=kind, at=at, detail=loop.id)
+        for name, kind, at in moments
+        if at
+    ]
     with locked(mind):
         OpenLoop.objects.update_or_create(mind=mind, key=loop.id, defaults=fields)
-        record(
-            mind,
-            [
-                Stimulus(event_id=f"loop:{loop.id}:{name}", kind=kind, at=at, detail=loop.id)
-                for name, kind, at in moments
-                if at
-            ],
-        )
+        record(mind, stimuli)
 
 
 def _adopt_samples(mind: Mind, found: list[Sample], ledger: Ledger) -> None:
     """Of a quiet stretch only the first sample says anything."""
-    samples = sorted(
-        {sample.t: sample for sample in found if sample.t <= timezone.now()}.values(), key=lambda each: each.t
-    )
+    by_time = {sample.t: sample for sample in found if sample.t <= timezone.now()}
+    samples = sorted(by_time.values(), key=lambda sample: sample.t)
     telling = samples[:1] + [sample for before, sample in pairwise(samples) if sample.a or before.a]
     stimuli = [
         Stimulus(
@@ -145,14 +160,17 @@ def _adopt_samples(mind: Mind, found: list[Sample], ledger: Ledger) -> None:
 
 def _adopt_dialogue(mind: Mind, lines: list[Line], logged: dict[str, datetime], ledger: Ledger) -> None:
     messages = Stimulus.objects.filter(mind_id=mind.pk or 0, kind=Kind.MESSAGE)
-    others = sorted(messages.exclude(event_id__startswith="dialogue:").values_list("at", flat=True)) if lines else []
-    stimuli, in_logs = [], set()
+    others: list[datetime] = []
+    if lines:
+        others = sorted(messages.exclude(event_id__startswith="dialogue:").values_list("at", flat=True))
+    stimuli = []
+    in_logs = set()
     for line in lines:
-        event_id, near = f"dialogue:{line.t.timestamp():.3f}", bisect_left(others, line.t - SAME_MESSAGE)
-        logged_until = logged.get(line.session or "", datetime.min.replace(tzinfo=UTC))
         if line.mine is False or line.t > timezone.now():
             continue
-        if line.t - SAME_MESSAGE <= logged_until or (near < len(others) and others[near] <= line.t + SAME_MESSAGE):
+        event_id = f"dialogue:{line.t.timestamp():.3f}"
+        logged_until = logged.get(line.session or "", datetime.min.replace(tzinfo=UTC))
+        if line.t - SAME_MESSAGE <= logged_until or _has_one_near(others, line.t):
             in_logs.add(event_id)
         else:
             stimuli.append(Stimulus(event_id=event_id, kind=Kind.MESSAGE, at=line.t))
@@ -162,7 +180,14 @@ def _adopt_dialogue(mind: Mind, lines: list[Line], logged: dict[str, datetime], 
         ledger.skip(path, _("Lines of another workspace: %(count)d") % {"count": foreign})
     if in_logs:
         ledger.skip(path, _("Lines that a session's log has already: %(count)d") % {"count": len(in_logs)})
+    if ledger.dry:
+        return
     # A log that has come to light since an earlier run wins too.
-    for stimulus in () if ledger.dry else messages.filter(event_id__startswith="dialogue:", retracted=False):
+    for stimulus in messages.filter(event_id__startswith="dialogue:", retracted=False):
         if stimulus.event_id in in_logs:
             set_retracted(stimulus, True)
+
+
+def _has_one_near(sorted_times: list[datetime], at: datetime) -> bool:
+    first = bisect_left(sorted_times, at - SAME_MESSAGE)
+    return first < len(sorted_times) and sorted_times[first] <= at + SAME_MESSAGE

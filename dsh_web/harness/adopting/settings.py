@@ -28,7 +28,8 @@ from voice.models import VoiceSettings
 
 def _set(model: type[Singleton], name: str, value: str) -> None:
     row = model.load()
-    setattr(row, name, is_true(value) if isinstance(getattr(row, name), bool) else value)
+    is_switch = isinstance(getattr(row, name), bool)
+    setattr(row, name, is_true(value) if is_switch else value)
     row.full_clean()
     row.save()
 
@@ -51,7 +52,9 @@ def _key(key: str) -> None:
 
 
 def _model(name: str) -> None:
-    name, endpoint, present = DEEPSEEK.retired.get(name, name), _deepseek(), target_or_none(Purpose.VOICE)
+    name = DEEPSEEK.retired.get(name, name)
+    endpoint = _deepseek()
+    present = target_or_none(Purpose.VOICE)
     if present and present.url != DEEPSEEK.url:
         raise Problem(_("The diary uses another endpoint here. Choose its model under Settings → Models."))
     if name != DEEPSEEK.model:
@@ -87,23 +90,49 @@ def adopt_settings(found: Found, ledger: Ledger) -> None:
     for path, why in found.problems:
         ledger.skip(path, why)
     for plugin, config in found.config.items():
-        for key in sorted(map(str, config.keys() - KEYS[plugin].keys() - {"records"})):
-            ledger.skip(f"{plugin} {key}", _("There is no such setting here."))
-        for key, apply in KEYS[plugin].items():
-            if config.get(key) not in (None, ""):
-                _take(ledger, f"{plugin} {key}", config[key], apply)
-    for row, sense in zip(PLUGINS["sensorium"], SENSES, strict=True):
-        if any(
-            off and (row + "-").startswith(each.replace("_", "-") + "-")
-            for each, off in found.users_rows.items()
-            if "-" in each
-        ):
-            _take(ledger, row, sense, _disable)
-    if ledger.dry and isinstance(folder := found.config["sensorium"].get("workspace"), str):
-        folder = paths.real(folder)
-        if os.path.isdir(folder) and not Mind.objects.watched().filter(workspace=folder).exists():
-            ledger.planned.append(Mind(workspace=folder))
+        _adopt_config(plugin, config, ledger)
+    _adopt_disabled_senses(found, ledger)
+    if ledger.dry:
+        _plan_workspace(found.config["sensorium"].get("workspace"), ledger)
     _adopt_lives(found.config["digital-life"].get("records") or [], ledger)
+    _adopt_other_profiles(found, ledger)
+
+
+def _adopt_config(plugin: str, config: dict[str, Any], ledger: Ledger) -> None:
+    unknown = config.keys() - KEYS[plugin].keys() - {"records"}
+    for key in sorted(map(str, unknown)):
+        ledger.skip(f"{plugin} {key}", _("There is no such setting here."))
+    for key, apply in KEYS[plugin].items():
+        if config.get(key) not in (None, ""):
+            _take(ledger, f"{plugin} {key}", config[key], apply)
+
+
+def _adopt_disabled_senses(found: Found, ledger: Ledger) -> None:
+    disabled_rows = [row for row, disabled in found.users_rows.items() if disabled]
+    for usual_row, sense in zip(PLUGINS["sensorium"], SENSES, strict=True):
+        if any(_stands_for(row, usual_row) for row in disabled_rows):
+            _take(ledger, usual_row, sense, _disable)
+
+
+def _stands_for(row: str, usual_row: str) -> bool:
+    """A user's id may have underscores, and may leave off the last words. The plugin's name alone is no sense's."""
+    if "-" not in row:
+        return False
+    words = row.replace("_", "-").split("-")
+    return usual_row.split("-")[: len(words)] == words
+
+
+def _plan_workspace(folder: object, ledger: Ledger) -> None:
+    """A dry run watches nothing, but must still count what the workspace would bring."""
+    if not isinstance(folder, str):
+        return
+    workspace = paths.real(folder)
+    if os.path.isdir(workspace) and not Mind.objects.watched().filter(workspace=workspace).exists():
+        ledger.planned.append(Mind(workspace=workspace))
+
+
+def _adopt_other_profiles(found: Found, ledger: Ledger) -> None:
+    """There is room for every profile's lives and workspace, but for only one value of any other setting."""
     for profile, plugin, key, value in found.passed_over:
         if key == "records":
             _adopt_lives(value or [], ledger)

@@ -38,25 +38,31 @@ def append(text: str, row: str) -> str:
     root = parse(text)
     if root is None:
         return f"{_ended(text)}- {row}\n"
-    start, end = root.start_mark.index, root.end_mark.index
+    start = root.start_mark.index
+    end = root.end_mark.index
     if root.flow_style and root.value:
         last = root.value[-1].end_mark.index
         return f"{text[:last]}, {row}{text[last:]}"
-    if root.flow_style:
-        return f"{_ended(text[:start].rstrip(' '))}- {row}{text[end:] or chr(10)}"
-    return f"{_ended(text[:end])}{' ' * root.start_mark.column}- {row}\n{text[end:]}"
+    if root.flow_style:  # an empty `[]`, which gives way to a block
+        before = _ended(text[:start].rstrip(" "))
+        after = text[end:] or "\n"
+        return f"{before}- {row}{after}"
+    indent = " " * root.start_mark.column
+    return f"{_ended(text[:end])}{indent}- {row}\n{text[end:]}"
 
 
 def remove(text: str, is_ours: Callable[[Node], bool]) -> str:
     while (root := parse(text)) and (row := next(filter(is_ours, root.value), None)):
-        start, end = row.start_mark.index, _end(row)
-        if root.flow_style:
-            before, after = text[:start], text[end:]
-            first = row is root.value[0]
-            text = before + after.lstrip().removeprefix(",") if first else before.rstrip().removesuffix(",") + after
+        before = text[: row.start_mark.index]
+        after = text[_end(row) :]
+        if not root.flow_style:
+            line_start = before.rfind("\n", 0, before.rfind("-")) + 1
+            empty_list = "[]\n" if len(root.value) == 1 else ""
+            text = before[:line_start] + empty_list + after.partition("\n")[2]
+        elif row is root.value[0]:
+            text = before + after.lstrip().removeprefix(",")
         else:
-            line = text.rfind("\n", 0, text.rfind("-", 0, start)) + 1
-            text = text[:line] + ("[]\n" if len(root.value) == 1 else "") + text[end:].partition("\n")[2]
+            text = before.rstrip().removesuffix(",") + after
     return text
 
 

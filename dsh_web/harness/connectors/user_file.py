@@ -38,7 +38,9 @@ class UserFile:
         if text == self.text():
             return before
         mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
-        return mark + (text.replace("\n", "\r\n") if b"\r\n" in before else text).encode()
+        if b"\r\n" in before:
+            text = text.replace("\n", "\r\n")
+        return mark + text.encode()
 
     def edit(self, change: Change) -> Path | None:
         """Returns the backup, if one was made."""
