@@ -31,6 +31,8 @@ from voice.models import DayFile, Entry, EntryQuerySet, RewriteState, VoiceSetti
 from voice.moods import moods
 
 PAGE = 50
+#: How many marks fit side by side under a timeline.
+MARK_SLOTS = 150
 
 
 def _filtered(request: Request, *optional: str) -> tuple[EntryQuerySet, dict[str, Any]]:
@@ -39,64 +41,105 @@ def _filtered(request: Request, *optional: str) -> tuple[EntryQuerySet, dict[str
     entries = find_entries(chosen.get("q", ""))
     if chosen.get("mind"):
         entries = entries.filter(mind=chosen["mind"])
-    return entries.exclude(state=Entry.State.SILENT) if chosen["hide_silent"] else entries, chosen
+    if chosen["hide_silent"]:
+        entries = entries.exclude(state=Entry.State.SILENT)
+    return entries, chosen
 
 
 @require_safe
 def diary(request: Request) -> HttpResponse:
     entries, chosen = _filtered(request, "day", "page")
-    day, page = chosen.get("day"), chosen.get("page") or 1
-    found = list(
-        (entries.filter(day=day) if day else entries).prefetch_related("mind")[(page - 1) * PAGE : page * PAGE + 1]
-    )
-    mood, days = moods(found[:PAGE]), entries.values_list("day", flat=True)
-    config, state, target = VoiceSettings.load(), RewriteState.load(), target_or_none(Purpose.VOICE)
+    day = chosen.get("day")
+    page = chosen.get("page") or 1
+    shown, has_older = _page_of(entries.filter(day=day) if day else entries, page)
+    days = entries.values_list("day", flat=True)
     context = {
         "chosen": chosen,
-        "days": [
-            (each, entries.filter(day=each).count(), [(entry, mood.get(entry.pk)) for entry in within])
-            for each, within in groupby(found[:PAGE], lambda entry: entry.day)
-        ],
+        "days": _by_day(shown, entries),
         "newer": page - 1,
-        "older": page + 1 if len(found) > PAGE else 0,
+        "older": page + 1 if has_older else 0,
         "day_before": day and days.filter(day__lt=day).order_by("-day").first(),
         "day_after": day and days.filter(day__gt=day).order_by("day").first(),
         "minds": Mind.objects.listed().exclude(role=Mind.Role.LIFE),
+        **_status(),
+    }
+    return page_or_part(request, "voice/diary.html", "entries", context)
+
+
+def _page_of(entries: EntryQuerySet, number: int) -> tuple[list[Entry], bool]:
+    """And whether another follows. A paginator would count every match, each time that the page polls."""
+    start = (number - 1) * PAGE
+    found = list(entries.prefetch_related("mind")[start : start + PAGE + 1])
+    return found[:PAGE], len(found) > PAGE
+
+
+def _by_day(shown: list[Entry], matching: EntryQuerySet) -> list[tuple[date, int, list[tuple[Entry, Any]]]]:
+    """Each day, how many of its entries match on any page, and those on this page with their moods."""
+    mood_of = moods(shown)
+    days = []
+    for day, entries in groupby(shown, lambda entry: entry.day):
+        total = matching.filter(day=day).count()
+        days.append((day, total, [(entry, mood_of.get(entry.pk)) for entry in entries]))
+    return days
+
+
+def _status() -> dict[str, Any]:
+    """What the banners above the diary tell of."""
+    config = VoiceSettings.load()
+    state = RewriteState.load()
+    target = target_or_none(Purpose.VOICE)
+    unwritten = DayFile.objects.filter(stale__gt="", problem__gt="")
+    return {
         "config": config,
         "target": target,
         "capped": state.is_capped(config),
         "pause": rewriting.pause_reason(state, target),
         "old_plugin_runs": state.old_plugin_runs,
-        "write_problem": DayFile.objects.filter(stale__gt="", problem__gt="").values_list("problem", flat=True).first(),
+        "write_problem": unwritten.values_list("problem", flat=True).first(),
     }
-    return page_or_part(request, "voice/diary.html", "entries", context)
 
 
 @require_safe
 def export(request: Request, kind: str) -> HttpResponseBase:
     entries, chosen = _filtered(request)
-    entries = (entries.filter(day=chosen["day"]) if chosen.get("day") else entries).reverse()
-    entries = entries if chosen.get("mind") else entries.real()
+    if chosen.get("day"):
+        entries = entries.filter(day=chosen["day"])
+    if not chosen.get("mind"):
+        entries = entries.real()
+    oldest_first = entries.reverse()
     if kind == "json":
-        return long_download("inner-voice.json", exporting.as_json(entries), "application/json")
-    return long_download("inner-voice.md", exporting.as_markdown(entries))
+        return long_download("inner-voice.json", exporting.as_json(oldest_first), "application/json")
+    return long_download("inner-voice.md", exporting.as_markdown(oldest_first))
 
 
 @require_POST
-def change(request: Request, **which: int | date) -> HttpResponse:
-    """Delete or rewrite one entry, or those of a day that the page's filters let through."""
-    entries = _filtered(request)[0].filter(**which)
-    if "delete" in request.POST:
-        count = delete_entries(entries)
-        day_files.write_stale()
-        messages.success(request, ngettext("Deleted %d entry.", "Deleted %d entries.", count) % count)
-    elif count := rewriting.rewrite_again(entries):
+def delete(request: Request, **which: int | date) -> HttpResponse:
+    """One entry, or those of a day that the page's filters let through."""
+    entries, _chosen = _filtered(request)
+    count = delete_entries(entries.filter(**which))
+    day_files.write_stale()
+    messages.success(request, ngettext("Deleted %d entry.", "Deleted %d entries.", count) % count)
+    return back(request)
+
+
+@require_POST
+def rewrite(request: Request, **which: int | date) -> HttpResponse:
+    """One entry, or those of a day that the page's filters let through."""
+    entries, _chosen = _filtered(request)
+    if count := rewriting.rewrite_again(entries.filter(**which)):
         messages.success(request, ngettext("Rewriting %d entry.", "Rewriting %d entries.", count) % count)
     else:
         messages.info(
             request, _("Nothing here can be rewritten: it is done already, adopted, or its source is switched off.")
         )
     return back(request)
+
+
+@require_POST
+def change(request: Request, **which: int | date) -> HttpResponse:
+    """The address for rewriting also takes `delete`, which older pages post to it."""
+    view = delete if "delete" in request.POST else rewrite
+    return view(request, **which)
 
 
 @require_POST
@@ -135,12 +178,14 @@ def try_prompt(request: Request) -> HttpResponse:
 @require_safe
 def marks(request: Request, slug: str) -> HttpResponse:
     """The diary's lines, as marks under a mind's timeline."""
-    mind, form = Directory().named(slug), MomentForm(request.GET)
+    mind = Directory().named(slug)
+    moment = MomentForm(request.GET)
     span = request.GET["span"] if request.GET.get("span") in SPANS else "day"
-    axis = window(span, form.cleaned_data["at"] if form.is_valid() else None)
-    written = (
-        Entry.objects.filter(mind=mind, at__range=(axis.start, axis.end)).exclude(line="").values_list("at", "line")
-    )
-    spaced = {int(axis.share(at.timestamp()) * 150): (axis.percent(at.timestamp()), at, line) for at, line in written}
+    axis = window(span, moment.cleaned_data["at"] if moment.is_valid() else None)
+    written = Entry.objects.filter(mind=mind, at__range=(axis.start, axis.end)).exclude(line="")
+    spaced = {}
+    for at, line in written.values_list("at", "line"):
+        slot = int(axis.share(at.timestamp()) * MARK_SLOTS)
+        spaced[slot] = (axis.percent(at.timestamp()), at, line)
     with timezone.override(mind.zone):
         return render(request, "voice/marks.html", {"marks": spaced.values(), "mind": mind, "span": span})

@@ -6,16 +6,38 @@ from urllib.parse import urlsplit
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.db.models import Q
+from django.forms.renderers import DjangoTemplates
+from django.template import loader
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.llm.profiles import PROFILES
 from dsh_web.core.models import Endpoint, ModelChoice, PasswordAttempt, Preferences, Token
-from dsh_web.core.text import with_plain_newlines
+from dsh_web.core.text import storable, with_plain_newlines
 from dsh_web.core.tokens import digest
 
-GUESSES, GUESSES_FORGOTTEN = 5, timedelta(minutes=5)
+GUESSES = 5
+GUESSES_FORGOTTEN = timedelta(minutes=5)
+
+
+class FormRenderer(DjangoTemplates):
+    """Lays out `{{ form }}` and `{{ field.as_field_group }}` with our templates. The widgets keep Django's own."""
+
+    form_template_name = "core/fields.html"
+    field_template_name = "core/field.html"
+
+    def get_template(self, template_name: str) -> Any:
+        if template_name in (self.form_template_name, self.field_template_name):
+            return loader.get_template(template_name)
+        return super().get_template(template_name)
+
+
+class StorableField(forms.CharField):
+    """Replaces the characters that a database cannot hold."""
+
+    def to_python(self, value: Any) -> str:
+        return storable(super().to_python(value) or "")
 
 
 class SignInForm(AuthenticationForm):
@@ -23,7 +45,8 @@ class SignInForm(AuthenticationForm):
 
     def clean(self) -> dict[str, Any]:
         account = digest(self.cleaned_data.get("username", "").casefold())
-        address, now = self.request.META.get("REMOTE_ADDR", "")[:100] if self.request else "", timezone.now()
+        address = self.request.META.get("REMOTE_ADDR", "")[:100] if self.request else ""
+        now = timezone.now()
         PasswordAttempt.objects.exclude(at__range=(now - GUESSES_FORGOTTEN, now + GUESSES_FORGOTTEN)).delete()
         # Counted before the password is checked, or guesses made at once would all get through.
         attempt = PasswordAttempt.objects.create(account=account, address=address)
@@ -122,3 +145,7 @@ class TokenForm(forms.ModelForm[Token]):
     class Meta:
         model = Token
         fields = ["name", "scope"]
+
+
+class RevokeForm(forms.Form):
+    revoke = StorableField(strip=False)

@@ -76,3 +76,9 @@ def test_each_purpose_has_its_own_model_and_the_language_is_saved(user, model):
 )
 def test_a_bad_url_is_refused(user, form, url):
     assert "Give a base URL" in user.post("/settings/models/new/", form | {"url": url}).text
+
+
+def test_the_page_has_a_labelled_field_for_the_language(user):
+    page = user.get("/settings/models/").text
+    assert '<label for="id_language">' in page
+    assert '<select name="language"' in page

@@ -89,3 +89,17 @@ def test_a_paused_mind_keeps_no_diary(mind, think):
     mind.paused = True
     mind.save()
     assert think() is None
+
+
+def test_the_page_deletes_an_entry_and_a_day_at_their_own_addresses(user, day_file, think):
+    first = think("First.")
+    think("Second.")
+    delete_entry = f"{PAGE}entries/{first['id']}/delete/"
+    delete_day = f"{PAGE}days/2026-11-10/delete/"
+    assert f'formaction="{delete_entry}"' in user.get(PAGE).text
+    assert f'formaction="{delete_day}?q=Second"' in user.get(PAGE, {"q": "Second"}).text
+    user.post(delete_entry)
+    user.post(f"{delete_day}?q=nothing")
+    assert day_file.read_text() == "- 12:00\n  raw: Second.\n"
+    user.post(delete_day)
+    assert not day_file.exists()

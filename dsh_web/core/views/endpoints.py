@@ -29,8 +29,8 @@ def overview(request: Request) -> HttpResponse:
         ModelChoiceForm(posted(request), instance=chosen.get(purpose, ModelChoice(purpose)), prefix=purpose)
         for purpose in Purpose.values
     ]
-    language = PreferencesForm(posted(request), instance=Preferences.load())
-    everything: list[ModelForm[Any]] = [*choices, language]
+    preferences = PreferencesForm(posted(request), instance=Preferences.load())
+    everything: list[ModelForm[Any]] = [*choices, preferences]
     if all(form.is_valid() for form in everything):
         for form in everything:
             form.save()
@@ -45,7 +45,7 @@ def overview(request: Request) -> HttpResponse:
         "environment": environment,
         "presets": profile_choices(),
         "choices": [(form, targets.target_or_none(form.instance.purpose)) for form in choices],
-        "language": language,
+        "preferences": preferences,
         "usage": DailyUsage.objects.filter(day__gt=timezone.localdate() - timedelta(days=14)),
     }
     return render(request, "core/models.html", context)
@@ -53,11 +53,10 @@ def overview(request: Request) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def edit(request: Request, pk: int | None = None) -> HttpResponse:
-    endpoint = get_object_or_404(Endpoint, pk=pk) if pk else None
-    initial = None if endpoint else EndpointForm.preset(request.GET.get("preset", ""))
-    form = EndpointForm(posted(request), instance=endpoint, initial=initial)
-    if request.htmx:
-        return _probe(request, form)
+    if request.htmx and request.method == "POST":  # older pages post their two trials to this address
+        view = list_draft_models if "list" in request.POST else check_draft
+        return view(request, pk)
+    form = _endpoint_form(request, pk)
     if form.is_valid():
         form.save()
         return saved(request, "models")
@@ -72,23 +71,45 @@ def delete(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def check(request: Request, pk: int | None = None) -> HttpResponse:
+    """Test a saved endpoint, or else the environment's."""
     target = targets.from_endpoint(get_object_or_404(Endpoint, pk=pk)) if pk else targets.from_environment()
-    return render(request, "core/endpoint.html#diagnosis", _diagnose(target) if target else {})
+    return _diagnosis(request, _diagnose(target) if target else {})
 
 
-def _probe(request: Request, form: EndpointForm) -> HttpResponse:
-    """Test, or list the models, with what the form holds now. Nothing is saved."""
-    found: dict[str, object]
+@require_POST
+def check_draft(request: Request, pk: int | None = None) -> HttpResponse:
+    """Test what the form holds now. Nothing is saved."""
+    form = _endpoint_form(request, pk)
     if not form.is_valid():
-        found = {"problem": " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)}
-    elif "list" in request.POST:
-        try:
-            found = {"names": list_models(targets.from_endpoint(form.instance)), "listed": True}
-        except Problem as problem:
-            found = {"problem": problem}
-    else:
-        found = _diagnose(targets.from_endpoint(form.instance))
-    return render(request, "core/endpoint.html#diagnosis", found)
+        return _diagnosis(request, {"problem": _errors_of(form)})
+    return _diagnosis(request, _diagnose(targets.from_endpoint(form.instance)))
+
+
+@require_POST
+def list_draft_models(request: Request, pk: int | None = None) -> HttpResponse:
+    """List the models of the endpoint that the form holds now. Nothing is saved."""
+    form = _endpoint_form(request, pk)
+    if not form.is_valid():
+        return _diagnosis(request, {"problem": _errors_of(form)})
+    try:
+        names = list_models(targets.from_endpoint(form.instance))
+    except Problem as problem:
+        return _diagnosis(request, {"problem": problem})
+    return _diagnosis(request, {"names": names, "listed": True})
+
+
+def _endpoint_form(request: Request, pk: int | None) -> EndpointForm:
+    if pk:
+        return EndpointForm(posted(request), instance=get_object_or_404(Endpoint, pk=pk))
+    return EndpointForm(posted(request), initial=EndpointForm.preset(request.GET.get("preset", "")))
+
+
+def _errors_of(form: EndpointForm) -> str:
+    return " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)
+
+
+def _diagnosis(request: Request, context: dict[str, object]) -> HttpResponse:
+    return render(request, "core/endpoint.html#diagnosis", context)
 
 
 def _diagnose(target: Target) -> dict[str, object]:

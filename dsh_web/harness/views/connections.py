@@ -1,7 +1,9 @@
 """Settings → Connections."""
 
 import json
+from collections.abc import Iterable
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -13,10 +15,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 from dsh_web.core import connection
 from dsh_web.core.commands import command_line
 from dsh_web.core.errors import NotFound
-from dsh_web.core.forms import TokenForm
+from dsh_web.core.forms import RevokeForm, TokenForm
 from dsh_web.core.models import Token
 from dsh_web.core.pages import Request, page_or_part, posted
-from dsh_web.core.text import storable
 from dsh_web.core.tokens import create_token
 from dsh_web.harness.adopting import old_plugins
 from dsh_web.harness.adopting.run import has_something_to_adopt, request_adoption
@@ -26,39 +27,67 @@ from dsh_web.harness.connectors.registry import CONNECTORS
 from dsh_web.harness.models import Adoption, Contact
 
 
+class ConnectForm(forms.Form):
+    connect = forms.ChoiceField(choices=[(name, name) for name in CONNECTORS])
+
+
+class DisconnectForm(forms.Form):
+    disconnect = forms.ChoiceField(choices=[(name, name) for name in CONNECTORS])
+
+
 @require_http_methods(["GET", "POST"])
 def harnesses(request: Request) -> HttpResponse:
-    if connector := CONNECTORS.get(request.POST.get("connect", "")):
-        if connector.is_outdated():
-            messages.success(request, _("What an older release had installed is now up to date."))
-        connector.connect()
-        return redirect("connections")
-    if connector := CONNECTORS.get(request.POST.get("disconnect", "")):
-        farewell = connector.farewell()
-        connector.disconnect()
-        for line in farewell:
-            messages.warning(request, line)
-        return redirect("connections")
-    heard = Contact.objects.in_bulk()
-    return render(
-        request,
-        "harness/connections.html",
-        {"harnesses": [(each, heard.get(name)) for name, each in CONNECTORS.items()]},
-    )
+    # Older pages post their actions to this address.
+    if ConnectForm(posted(request)).is_valid():
+        return connect(request)
+    if DisconnectForm(posted(request)).is_valid():
+        return disconnect(request)
+    contacts = Contact.objects.in_bulk()
+    cards = [(connector, contacts.get(name)) for name, connector in CONNECTORS.items()]
+    return render(request, "harness/connections.html", {"harnesses": cards})
+
+
+@require_POST
+def connect(request: Request) -> HttpResponse:
+    form = ConnectForm(request.POST)
+    if not form.is_valid():
+        raise _no_such_harness(CONNECTORS)
+    connector = CONNECTORS[form.cleaned_data["connect"]]
+    if connector.is_outdated():
+        messages.success(request, _("What an older release had installed is now up to date."))
+    connector.connect()
+    return redirect("connections")
+
+
+@require_POST
+def disconnect(request: Request) -> HttpResponse:
+    form = DisconnectForm(request.POST)
+    if not form.is_valid():
+        raise _no_such_harness(CONNECTORS)
+    connector = CONNECTORS[form.cleaned_data["disconnect"]]
+    farewell = connector.farewell()
+    connector.disconnect()
+    for line in farewell:
+        messages.warning(request, line)
+    return redirect("connections")
 
 
 @never_cache
 @require_http_methods(["GET", "POST"])
 def tokens(request: Request) -> HttpResponse:
-    if name := storable(request.POST.get("revoke", "")):
-        messages.info(request, connection.revoke(name))
-        return redirect("tokens")
+    """Lists the tokens and creates one. A new secret is shown once, so there is no redirect."""
+    if request.POST.get("revoke"):  # older pages post it to this address
+        return revoke(request)
     form = TokenForm(posted(request))
-    secret = create_token(form.cleaned_data["name"], form.cleaned_data["scope"]) if form.is_valid() else ""
-    url, header = request.build_absolute_uri("/"), f"Bearer {secret or 'TOKEN'}"
+    secret = ""
+    if form.is_valid():
+        secret = create_token(form.cleaned_data["name"], form.cleaned_data["scope"])
+        form = TokenForm()
+    url = request.build_absolute_uri("/")
+    header = f"Bearer {secret or 'TOKEN'}"
     server = {"type": "http", "url": f"{url}mcp?mind=default", "headers": {"Authorization": header}}
     context = {
-        "form": TokenForm() if secret else form,
+        "form": form,
         "secret": secret,
         "tokens": Token.objects.all(),
         "curl": f"curl {url}api/v1/tools/sense_all \\\n  -H 'Authorization: {header}' \\\n  -d '{{}}'",
@@ -67,20 +96,20 @@ def tokens(request: Request) -> HttpResponse:
     return render(request, "harness/tokens.html", context)
 
 
+@require_POST
+def revoke(request: Request) -> HttpResponse:
+    form = RevokeForm(request.POST)
+    if form.is_valid():
+        messages.info(request, connection.revoke(form.cleaned_data["revoke"]))
+    return redirect("tokens")
+
+
 @require_http_methods(["GET", "POST"])
 def adoption(request: Request) -> HttpResponse:
     state = Adoption.load()
-    if "switch" in request.POST:
-        old_plugins.switch()
-        messages.success(
-            request,
-            _("Restart DeepSeek Harness. The settings pages and the @ picker now live at %(url)s.")
-            % {"url": connection.browser_url()},
-        )
-    elif request.method == "POST":
-        request_adoption()
-    if request.method == "POST":
-        return redirect("adoption")
+    if request.method == "POST":  # older pages post their actions to this address
+        view = switch if "switch" in request.POST else adopt_plugins
+        return view(request)
     context = {
         "adoption": state,
         "sources": [_source(name, state) for name in HOMES],
@@ -92,11 +121,29 @@ def adoption(request: Request) -> HttpResponse:
 
 
 @require_POST
+def adopt_plugins(request: Request) -> HttpResponse:
+    request_adoption()
+    return redirect("adoption")
+
+
+@require_POST
+def switch(request: Request) -> HttpResponse:
+    old_plugins.switch()
+    next_step = _("Restart DeepSeek Harness. The settings pages and the @ picker now live at %(url)s.")
+    messages.success(request, next_step % {"url": connection.browser_url()})
+    return redirect("adoption")
+
+
+@require_POST
 def adopt_sessions(request: Request, harness: str) -> HttpResponse:
     if harness not in HOMES:
-        raise NotFound(_("There is no such harness. Choose from: %(names)s.") % {"names": ", ".join(HOMES)})
+        raise _no_such_harness(HOMES)
     request_adoption(harness)
     return redirect("adoption")
+
+
+def _no_such_harness(names: Iterable[str]) -> NotFound:
+    return NotFound(_("There is no such harness. Choose from: %(names)s.") % {"names": ", ".join(names)})
 
 
 def _source(harness: str, state: Adoption) -> dict[str, object]:
