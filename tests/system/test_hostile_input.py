@@ -21,6 +21,7 @@ from dsh_web.harness.readers.registry import READERS
 from lives.importing import files
 from lives.importing.cards import SIGNATURE
 from lives.mentions import find_mentions
+from senses.models import Stimulus
 from senses.perception.own_phrases import default_praise, default_rebuke, find_cue
 from tests.harness.test_dsh_reader import demo
 from tests.lives.test_importing import BOMB, CARD, png
@@ -28,6 +29,7 @@ from tests.support import DATA, json_lines
 from tests.support.model import delta
 from voice import layout
 from voice.excerpts import excerpt
+from voice.models import Entry
 
 many = settings(max_examples=300)
 PIECES = [
@@ -88,6 +90,10 @@ NATIVE = {
 }
 
 
+def rows_kept():
+    return Stimulus.objects.count() + Entry.objects.count()
+
+
 @st.composite
 def damaged(draw, node):
     """The same document, with one part somewhere in it replaced."""
@@ -142,17 +148,36 @@ def test_yaml_is_read_or_refused(text):
 
 @many
 @given(st.sampled_from(list(READERS)), st.data())
-def test_a_reader_ignores_what_it_cannot_use(api, harness, data):
-    header, event = (
-        data.draw(damaged({"id": "s", "cwd": None, "isSeeded": True, "createdAt": 0})),
-        data.draw(st.sampled_from(NATIVE[harness])),
-    )
-    tally = api.post(
-        f"/harness/{harness}/events",
-        header=header if isinstance(header, dict) else {},
-        events=[data.draw(damaged(event))],
-    )
+def test_a_reader_ignores_what_it_cannot_use(api, mind, harness, data):
+    header = data.draw(damaged({"id": "s", "cwd": None, "isSeeded": True, "createdAt": 0}))
+    native = data.draw(damaged(data.draw(st.sampled_from(NATIVE[harness]))))
+    route = f"/harness/{harness}/events"
+    # In a watched folder, or every event would be ignored for that reason alone.
+    header = (header if isinstance(header, dict) else {}) | {"cwd": mind.workspace}
+    if isinstance(native, dict) and isinstance(native.get("cwd"), str):
+        native = native | {"cwd": mind.workspace}
+    sent = {"header": header, "events": [native]}
+    before = rows_kept()
+
+    tally = api.post(route, **sent)
     assert sum(tally.values()) >= 1
+    assert rows_kept() == before + tally["accepted"]
+
+    again = api.post(route, **sent)
+    assert again["accepted"] == 0
+    assert again["duplicates"] == tally["accepted"] + tally["duplicates"]
+    assert rows_kept() == before + tally["accepted"]
+
+
+@many
+@given(st.sampled_from(list(READERS)), st.data())
+def test_a_damaged_event_does_not_cost_the_whole_one_after_it(db, harness, data):
+    def ids_read(natives):
+        return [event.id for event in READERS[harness]({"id": "s", "session": "s", "cwd": "/project"}).read(natives)]
+
+    whole = next(native for native in NATIVE[harness] if ids_read([native]))
+    broken = data.draw(damaged(data.draw(st.sampled_from(NATIVE[harness]))))
+    assert set(ids_read([whole])) <= set(ids_read([broken, whole]))
 
 
 @many
