@@ -10,9 +10,9 @@ from dsh_web.core.errors import NotFound
 from dsh_web.core.language import saved_language
 from dsh_web.core.task_names import Task
 from senses.history import settling
-from senses.models import Mind
+from senses.models import Mind, SenseSettings
 from senses.workspace import pulse
-from senses.workspace.state_files import mirror
+from senses.workspace.state_files import are_current, mirror
 
 logger = logging.getLogger(__name__)
 
@@ -20,14 +20,25 @@ logger = logging.getLogger(__name__)
 @shared_task(name=Task.SENSES_SAMPLE_PULSE)
 def sample_pulse() -> None:
     mark_alive("pulse")
-    _for_each(Mind.objects.rooms(), pulse.sample, mirror)
+    disabled = SenseSettings.load().disabled
+
+    def sample_and_write(mind: Mind) -> None:
+        stirred = pulse.sample(mind)
+        needs_writing = stirred or mind.unsettled or not are_current(mind, disabled)
+        if needs_writing and not stopping.is_set():
+            mirror(mind)
+
+    _for_each(Mind.objects.rooms(), sample_and_write)
 
 
 @shared_task(name=Task.SENSES_SETTLE)
 def settle() -> None:
     mark_alive("settle")
-    _for_each(Mind.objects.filter(unsettled=True), settling.settle_mind)
-    _for_each(Mind.objects.rooms(), mirror)
+    unsettled = set(Mind.objects.filter(unsettled=True))
+    _for_each(unsettled, settling.settle_mind)
+    disabled = SenseSettings.load().disabled
+    outdated = [mind for mind in Mind.objects.rooms() if mind in unsettled or not are_current(mind, disabled)]
+    _for_each(outdated, mirror)
 
 
 @shared_task(name=Task.SENSES_SETTLE_MIND)
@@ -36,14 +47,14 @@ def settle_mind(mind_id: int) -> None:
     _for_each(Mind.objects.filter(pk=mind_id).rooms(), mirror)
 
 
-def _for_each(minds: Iterable[Mind], *steps: Callable[[Mind], None]) -> None:
+def _for_each(minds: Iterable[Mind], step: Callable[[Mind], None]) -> None:
     with saved_language():
         for mind in minds:
+            if stopping.is_set():
+                return
             try:
-                for step in steps:
-                    if not stopping.is_set():
-                        step(mind)
-            except NotFound:  # removed meanwhile
-                continue
+                step(mind)
+            except NotFound:
+                logger.debug("The mind %s was removed during the tick.", mind)
             except Exception:
                 logger.exception("The tick failed for the mind %s", mind)

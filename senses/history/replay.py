@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
 from typing import Any
 
@@ -41,6 +41,12 @@ def in_order(stimuli: QuerySet[Stimulus]) -> Iterator[engine.Stimulus]:
         yield from map(_for_engine, sorted(tied))
 
 
+def levels_in_order(stimuli: QuerySet[Stimulus]) -> list[engine.Stimulus]:
+    """As `in_order`, but cheaper: each has only its time, kind and level."""
+    rows = sorted(stimuli.values_list(*COLUMNS[:3], "kind", "level"))
+    return [engine.Stimulus(at.timestamp(), kind, level=level) for at, _arrival, _id, kind, level in rows]
+
+
 def sorted_for_engine(stimuli: Iterable[Stimulus]) -> Iterator[engine.Stimulus]:
     """As `in_order`, for those that are at hand."""
     return map(_for_engine, sorted(stimuli, key=attrgetter(*COLUMNS[:3])))
@@ -50,12 +56,14 @@ def _for_engine(row: Any) -> engine.Stimulus:
     at = row.at.timestamp()
     # Activity that was sent as an event names no file time: it is itself the change.
     since = at if row.level else None
+    if row.since:
+        since = row.since.timestamp()
     return engine.Stimulus(
         at,
         row.kind,
         row.detail,
         row.level,
-        since=row.since.timestamp() if row.since else since,
+        since=since,
         temperament=logged_temperament(row.detail) if row.kind == Kind.TEMPERAMENT else None,
         id=row.id,
         session=row.session,
@@ -77,7 +85,7 @@ def resume(mind: Mind, start: datetime, end: datetime) -> tuple[State, int, Iter
         return State.load(logged_temperament(constants), data), entry, in_order(stimuli.filter(at__gt=at))
     first = counted(mind).filter(kind=Kind.TEMPERAMENT).earliest("at", "arrival")
     pending = in_order(stimuli)
-    earliest = [stimulus for stimulus in [next(pending, None)] if stimulus]
+    earliest = list(islice(pending, 1))
     began = min([mind.created_at.timestamp(), *(stimulus.at for stimulus in earliest)])
     return State.begin(logged_temperament(first.detail), began), first.pk, chain(earliest, pending)
 

@@ -22,7 +22,9 @@ PARTS = {"body": BODY_WORDS, "face": FACE_WORDS}
 
 class Snapshot:
     def __init__(self, mind: Mind, moment: Moment, disabled: Collection[str] = ()) -> None:
-        self.mind, self.moment, self.disabled = mind, moment, disabled
+        self.mind = mind
+        self.moment = moment
+        self.disabled = disabled
 
     @cached_property
     def room(self) -> Room:
@@ -34,7 +36,7 @@ class Snapshot:
         stimuli = replay.counted(self.mind).filter(
             kind__in=[Kind.ACTIVITY, Kind.MESSAGE], at__gt=at - timedelta(hours=24, minutes=30), at__lte=at
         )
-        return History(replay.in_order(stimuli)).last_day(self.moment.state)
+        return History(replay.levels_in_order(stimuli)).last_day(self.moment.state)
 
     @cached_property
     def loops(self) -> list[OpenLoop]:

@@ -16,7 +16,7 @@ LARGEST_FILE = 2**20
 #: The library's patterns also match all that lies below a match, where git decides anew for each folder on its
 #: way down. So both a pattern and a path get this last part, which no real name can be.
 END = "\0"
-WILDCARDS = re.compile(r"\[.*\]|\\.|[*?\[\]]")
+WILDCARDS = re.compile(r"\[.*\]|\\.|[*?\[\]/\\]")
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class Rule:
     #: It has no slash, and so goes by the name alone, at any depth.
     by_name: bool
     pattern: re.Pattern[str]
-    #: Text that is in the name of all that it matches, and text that their paths start with.
+    #: Text that is in the name of all that it matches, and text that is in the path of their folders.
     hint: str
-    start: str
+    folder_hint: str
 
     def matches(self, path: str, name: str, *, is_folder: bool) -> bool:
         if self.hint not in name or (self.folders_only and not is_folder):
@@ -42,9 +42,17 @@ class IgnoreFile:
 
     def __init__(self, text: str) -> None:
         self.rules = [rule for line in reversed(text.split("\n")) if (rule := _rule(line.removesuffix("\r")))]
-        for_files = [rule for rule in self.rules if not rule.folders_only]
-        self.hints = {rule.hint for rule in for_files if rule.hint}
-        self.unhinted = tuple(rule.start for rule in for_files if not rule.hint)
+        self.for_files = [rule for rule in self.rules if rule.ignores and not rule.folders_only]
+
+    def suspects(self, folder: str, names: list[str]) -> set[str]:
+        joined = "/".join(names)
+        within_reach = [rule for rule in self.for_files if rule.hint in joined and rule.folder_hint in folder]
+        return {
+            name
+            for rule in within_reach
+            for name in names
+            if rule.hint in name and rule.matches(folder + name, name, is_folder=False)
+        }
 
     def verdict(self, path: str, name: str, *, is_folder: bool) -> bool | None:
         for rule in self.rules:
@@ -90,12 +98,8 @@ class Ignores:
         return False
 
     def suspects(self, names: list[str]) -> set[str]:
-        """Of these files' names, the few that a rule could match."""
-        if any(_may_reach(self.path[depth:], file.unhinted) for depth, file in self.files):
-            return set(names)
-        joined = "/".join(names)
-        hints = [hint for _depth, file in self.files for hint in file.hints if hint in joined]
-        return {name for hint in hints for name in names if hint in name}
+        """Of these files' names, the few that a rule matches. A later rule may still bring one back."""
+        return {name for depth, file in self.files for name in file.suspects(self.path[depth:], names)}
 
 
 def is_ignored(root: Path, path: Path) -> bool:
@@ -111,8 +115,8 @@ def is_ignored(root: Path, path: Path) -> bool:
     return False
 
 
-def _may_reach(folder: str, starts: tuple[str, ...]) -> bool:
-    return any(folder.startswith(start) for start in starts)
+def _longest_text(glob: str) -> str:
+    return max(WILDCARDS.split(glob), key=len)
 
 
 @lru_cache(maxsize=256)
@@ -135,11 +139,12 @@ def _rule(line: str) -> Rule | None:
         return None
     if pattern.regex is None:
         return None
+    folder_glob, _slash, name_glob = glob.rpartition("/")
     return Rule(
         ignores=not line.startswith("!"),
         folders_only=folders_only,
         by_name=by_name,
         pattern=pattern.regex,
-        hint=max(WILDCARDS.split(glob.rpartition("/")[2]), key=len),
-        start="" if by_name else WILDCARDS.split(glob.lstrip("/"))[0].rpartition("/")[0],
+        hint=_longest_text(name_glob),
+        folder_hint=_longest_text(folder_glob),
     )

@@ -1,8 +1,10 @@
 """Turning a scan into samples of activity."""
 
+import logging
 from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
@@ -16,58 +18,93 @@ from senses.history.log import locked, record
 from senses.models import Mind, Room, Stimulus
 from senses.workspace.scan import Scan, scan
 
+logger = logging.getLogger(__name__)
+
 #: No temperament needs more changes than this for full activity.
 MOST_CHANGES = 1000
 
 
-def sample(mind: Mind) -> None:
-    root, now = Path(str(mind.workspace)), timezone.now()
+def sample(mind: Mind) -> bool:
+    """Whether there was anything to take in."""
+    root = Path(str(mind.workspace))
+    now = timezone.now()
     room = Room.objects.get_or_create(mind=mind)[0]
-    since = max(now.timestamp() - DAY, room.scanned_at.timestamp() if room.scanned_at else 0)
+    last_scan = room.scanned_at.timestamp() if room.scanned_at else 0
+    since = max(now.timestamp() - DAY, last_scan)
     try:
         found = scan(root, since, now.timestamp())
     except InterruptedError:
-        return
+        logger.debug("The scan of %s was given up, since the app is stopping.", root)
+        return False
     except OSError as error:
         problem = _("%(path)s cannot be scanned: %(why)s.") % {"path": root, "why": error.strerror}
+        if problem != room.scan_problem:
+            logger.warning("%s cannot be scanned: %s", root, error.strerror)
         Room.objects.filter(mind=mind).update(scan_problem=problem)
-        return
+        return False
+    # Another worker may have taken in the same changes while this one scanned.
+    unclaimed_room = Room.objects.filter(mind=mind, scanned_at=room.scanned_at)
+    if _is_unchanged(mind, room, found) and not _missed_scans(room, now) and not _was_active(mind, now):
+        unclaimed_room.update(scanned_at=now)
+        return False
     state = replay.state_at(mind, now)  # before the lock: with a backlog that is not settled yet, this takes long
     with locked(mind):
-        # Another worker may have taken in the same changes while this one scanned.
-        if Room.objects.filter(mind=mind, scanned_at=room.scanned_at).exists():
-            _take_in(mind, room, state, found, now, since)
+        if unclaimed_room.exists():
+            _take_in(mind, room, state, found, now)
+    return True
 
 
-def _take_in(mind: Mind, room: Room, state: State, found: Scan, now: datetime, since: float) -> None:
+def _is_unchanged(mind: Mind, room: Room, found: Scan) -> bool:
+    if found.times or room.change_times or room.scan_problem:
+        return False
+    if found.file_count != room.file_count or found.truncated != room.truncated:
+        return False
+    return bool(_newest_files(mind, found) == room.recent_changes)
+
+
+def _missed_scans(room: Room, now: datetime) -> bool:
+    return room.scanned_at is None or (now - room.scanned_at).total_seconds() > 2 * settings.PULSE_SECONDS
+
+
+def _was_active(mind: Mind, now: datetime) -> bool:
+    """Whether the last sample was above zero, so that a zero has to follow it."""
+    samples = replay.counted(mind).filter(kind=Kind.ACTIVITY, at__lte=now)
+    return bool(samples.order_by("-at", "-level").values_list("level", flat=True).first())
+
+
+def _take_in(mind: Mind, room: Room, state: State, found: Scan, now: datetime) -> None:
     at = now.timestamp()
     deleted = 0 if found.truncated else max(0, room.file_count - found.file_count)
     changes = found.times + [at] * deleted
     recent = sorted(time for time in room.change_times + changes if at - HALF_HOUR < time <= at)[-MOST_CHANGES:]
-    missed = room.scanned_at is None or at - since > 2 * settings.PULSE_SECONDS
-    samples = _missed_slots(mind, state, found.times, slot_of(at)) if missed else []
+    samples = _missed_slots(mind, state, found.times, slot_of(at)) if _missed_scans(room, now) else []
     level = _level(state, len(recent))
     # The first sample is kept even if it is zero, to say how long the room has been quiet.
-    if level or state.level or samples or (room.scanned_at is None and found.newest):
+    is_first = room.scanned_at is None and found.newest
+    if level or state.level or samples or is_first:
         newest = max([*changes, *recent, *(change.modified for change in found.newest[:1])], default=None)
         samples.append(_sample(f"pulse:{at:.6f}", now, len(changes), level, newest))
     record(mind, samples)
-    listed = [
+    Room.objects.filter(mind=mind).update(
+        scanned_at=now,
+        file_count=found.file_count,
+        truncated=found.truncated,
+        recent_changes=_newest_files(mind, found),
+        change_times=recent,
+        scan_problem="",
+    )
+
+
+def _newest_files(mind: Mind, found: Scan) -> list[dict[str, Any]]:
+    root = Path(str(mind.workspace))
+    return [
         {
-            "path": storable(change.path.relative_to(str(mind.workspace)).as_posix()),
+            "path": storable(change.path.relative_to(root).as_posix()),
             "size": change.size,
             "modified": datetime.fromtimestamp(change.modified, UTC).isoformat(timespec="milliseconds"),
         }
         for change in found.newest
     ]
-    Room.objects.filter(mind=mind).update(
-        scanned_at=now,
-        file_count=found.file_count,
-        truncated=found.truncated,
-        recent_changes=listed,
-        change_times=recent,
-        scan_problem="",
-    )
 
 
 def _missed_slots(mind: Mind, state: State, times: list[float], present: int) -> list[Stimulus]:

@@ -43,10 +43,11 @@ def scan(root: Path, since: float, until: float) -> Scan:
     for _folder, entries in _folders(root):
         for entry in entries:
             try:
-                if entry.is_symlink() or not entry.is_file():
+                if not entry.is_file(follow_symlinks=False):
                     continue
                 status = entry.stat()
-            except OSError:  # it has just been deleted
+            except OSError as error:  # usually, it has just been deleted
+                logger.debug("%s is left out of the scan: %s", entry.path, error.strerror)
                 continue
             if found.file_count == limits.SCAN_FILES:
                 found.truncated = True

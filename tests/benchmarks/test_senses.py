@@ -14,6 +14,23 @@ from tests.benchmarks.measuring import medians, opening, seed, sense_all, signed
 from tests.support import DATA, ROOT, json_lines
 from tests.support.work import edit, shell
 
+GITIGNORE = "\n".join(
+    [
+        *("# Python", "__pycache__/", "*.py[cod]", "*$py.class", "*.so", ".Python", "build/", "dist/", "eggs/"),
+        *("*.egg-info/", "*.egg", "MANIFEST", "*.manifest", "*.spec", "pip-log.txt", "htmlcov/", ".tox/", ".coverage"),
+        *(".coverage.*", "coverage.xml", "*.cover", ".hypothesis/", ".pytest_cache/", "*.mo", "*.pot", "db.sqlite3"),
+        *("local_settings.py", "docs/_build/", "/site", ".mypy_cache/", ".env", ".env.*", "!.env.example", "venv/"),
+        *("# Node", "node_modules/", "*.log", "npm-debug.log*", "yarn-error.log*", "*.pid", "*.tsbuildinfo", "*.tgz"),
+        *("report.[0-9]*.[0-9]*.json", ".next/", ".yarn/*", "!.yarn/patches", "**/generated/**", "/static/**/*.map"),
+        *("# Editors", ".idea/", ".vscode/*", "!.vscode/settings.json", "*.sw[op]", "*~", ".DS_Store", "._*"),
+    ]
+)
+KEPT_NAMES = [
+    *("views_{}.py", "test_{}.py", "Button{}.tsx", "index.{}.js", "{}.module.css", "README-{}.md", "data_{}.json"),
+    *("icon-{}@2x.png", "说明 {}.txt", "handler_{}.go", "Makefile{}"),
+]
+IGNORED_NAMES = ["views_{}.pyc", "server-{}.log", ".notes{}.swp", "draft{}.md~"]
+
 TICK = """
 from senses import tasks
 from tests.benchmarks.measuring import medians
@@ -34,17 +51,26 @@ def test_reading(new_app, compare):
     compare("sense_all after 1,000,000 older stimuli / after 1,000", later, read, 1.2)
 
 
+def make_project(root, folders):
+    """A hundred files in each folder, no two with the same name. Returns how many of them are not ignored."""
+    (root / ".gitignore").write_text(GITIGNORE)
+    for folder in range(folders):
+        place = root / f"package{folder // 50}" / f"module{folder}"
+        place.mkdir(parents=True)
+        for number in range(100):
+            names = IGNORED_NAMES if number < 3 else KEPT_NAMES
+            (place / names[(folder + number) % len(names)].format(f"{folder}_{number}")).touch()
+    return 97 * folders + 1
+
+
 def test_scanning(workspace, compare):
-    for folder in range(2000):
-        (place := workspace / str(folder // 50) / str(folder)).mkdir(parents=True)
-        for name in range(100):
-            (place / f"{name}.py").touch()
+    kept = make_project(workspace, 2000)
     find = ["find", workspace, "-printf", "%T@"]
     times = medians(
         lambda: scan(workspace, 0, time.time()), lambda: subprocess.run(find, stdout=subprocess.DEVNULL), rounds=5
     )
-    assert scan(workspace, 0, 0).file_count == 200_000
-    compare("Scanning 200,000 files / find", *times, 4)
+    assert scan(workspace, 0, 0).file_count == kept
+    compare("Scanning 200,000 files / find", *times, 2)
     shutil.rmtree(workspace)
 
 

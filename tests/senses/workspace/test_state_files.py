@@ -1,8 +1,14 @@
 import json
+import os
 import subprocess
+import time
 
+import pytest
+from django.utils import timezone
+
+from senses import tasks
 from senses.basics.catalogue import SENSES
-from senses.models import SenseSettings
+from senses.models import Room, SenseSettings
 from senses.workspace.state_files import mirror, sensory_folder
 from senses.workspace.warnings import workspace_warnings
 from tests.support import need
@@ -40,3 +46,48 @@ def test_a_folder_that_cannot_be_written_is_a_warning_until_it_can(mind, workspa
     (workspace / ".dsh").unlink()
     mirror(mind)
     assert workspace_warnings(mind) == []
+
+
+@pytest.fixture
+def rewrites(clock, mind, workspace):
+    """Whether a tick, two minutes on, rewrites the files of a mind that has been idle for so many seconds."""
+    (workspace / "old").touch()
+    os.utime(workspace / "old", (time.time() - 7200,) * 2)
+    tasks.sample_pulse()
+    tasks.settle()
+    face = sensory_folder(mind) / "face.json"
+
+    def run(tick, age=120):
+        clock.shift(120)
+        for path in sensory_folder(mind).glob("*.json"):
+            os.utime(path, (time.time() - age,) * 2)
+        before = face.read_bytes()
+        tick()
+        return face.read_bytes() != before
+
+    return run
+
+
+def test_an_idle_minds_files_are_rewritten_only_once_they_are_old(rewrites, mind):
+    assert not rewrites(tasks.sample_pulse)
+    assert Room.objects.get(mind=mind).scanned_at == timezone.now()
+    assert not rewrites(tasks.settle)
+    assert rewrites(tasks.settle, age=301)
+    assert rewrites(tasks.sample_pulse, age=301)
+
+
+def test_switching_a_sense_off_or_on_reaches_an_idle_minds_files(rewrites, mind):
+    for disabled in (["body"], []):
+        SenseSettings.objects.update(disabled=disabled)
+        assert rewrites(tasks.settle)
+        assert (sensory_folder(mind) / "body.json").exists() == (not disabled)
+
+
+def test_an_event_brings_the_files_up_to_date_at_the_next_pulse(rewrites, api):
+    api.send("praise")
+    assert rewrites(tasks.sample_pulse)
+
+
+def test_a_renamed_file_brings_the_files_up_to_date_at_the_next_pulse(rewrites, workspace):
+    (workspace / "old").rename(workspace / "new")
+    assert rewrites(tasks.sample_pulse)
