@@ -187,7 +187,8 @@ def describe(mind: Mind, default: Mind) -> dict[str, Any]:
 
 @router.get("/minds", response=answers(Minds))
 def list_minds(request: HttpRequest, page: Query[Page]) -> Any:
-    default, minds = Directory().default, Mind.objects.listed().order_by("pk")
+    default = Directory().default
+    minds = Mind.objects.listed().order_by("pk")
     return {"total": minds.count(), "minds": [describe(mind, default) for mind in minds[page.window]]}
 
 
@@ -250,17 +251,18 @@ def simulate(request: HttpRequest, body: SimulationIn) -> Any:
         raise _too_long()
     validate_time_zone(zone := body.timezone or settings.TIME_ZONE)
     begins = (body.begins or timezone.now()).timestamp()
-    stimuli = [
-        Stimulus(
-            at := begins + event.minute * 60, event.kind, level=event.level or 0, since=at if event.level else None
-        )
-        for event in body.events
-    ]
+    stimuli = []
+    for event in body.events:
+        at = begins + event.minute * 60
+        changed_at = at if event.level else None
+        stimuli.append(Stimulus(at, event.kind, level=event.level or 0, since=changed_at))
     start = body.start.model_dump(exclude_none=True) if body.start else {}
     temperament = temperament_named(body.temperament or "default")
     simulation = Simulation(temperament, ZoneInfo(zone), begins, stimuli, start, body.idle_minutes)
     minutes = [row * (int(body.step) if body.step.is_integer() else body.step) for row in range(rows)]
     sights = simulation.sights(minutes)
     return {
-        "rows": [{"minute": minute, "senses": read_all(sight)} for minute, sight in zip(minutes, sights, strict=True)]
+        "rows": [
+            {"minute": minute, "senses": read_all(snapshot)} for minute, snapshot in zip(minutes, sights, strict=True)
+        ]
     }

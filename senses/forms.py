@@ -38,10 +38,9 @@ class WatchForm(forms.Form):
     remote = forms.BooleanField(label=_("It is on another machine"), required=False)
 
     def store(self) -> bool:
+        folder = os.path.expanduser(self.cleaned_data["workspace"].strip('"'))
         try:
-            adopt_workspace(
-                os.path.expanduser(self.cleaned_data["workspace"].strip('"')), remote=self.cleaned_data["remote"]
-            )
+            adopt_workspace(folder, remote=self.cleaned_data["remote"])
         except forms.ValidationError as error:
             self.add_error("workspace", error.messages[0])
         return not self.errors
@@ -116,3 +115,43 @@ class MomentForm(forms.Form):
         if at and not 1971 <= at.year < 9000:
             raise forms.ValidationError(_("That is not a time that can be shown."))
         return at
+
+
+class StimuliField(forms.CharField):
+    """Ids with commas between. Whatever cannot be an id is left out."""
+
+    def clean(self, value: Any) -> list[int]:
+        parts = super().clean(value).split(",")[:100]
+        return [int(part) for part in parts if part.isdecimal() and len(part) < 19]
+
+
+class RetractForm(forms.Form):
+    retract = StimuliField(required=False)
+
+
+class RestoreForm(forms.Form):
+    restore = StimuliField(required=False)
+
+
+class AddLoopForm(forms.Form):
+    #: The loop itself refuses one that is empty or too long.
+    title = forms.CharField(required=False)
+
+
+class ResolveLoopForm(forms.Form):
+    resolve = forms.CharField(required=False)
+
+
+class ReopenLoopForm(forms.Form):
+    reopen = forms.CharField(required=False)
+
+
+class SeenFolderForm(forms.Form):
+    folder = forms.CharField(required=False, strip=False)
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    """For a form that is not shown again. Its errors become a message on the page that it was sent from."""
+    if not form.is_valid():
+        raise forms.ValidationError(form.errors.as_data())
+    return form.cleaned_data

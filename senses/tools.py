@@ -49,10 +49,10 @@ def read_sense(sense: str, arguments: Arguments, caller: Caller) -> dict[str, An
     own = directory.owner(caller.mind, caller.cwd)
     if isinstance(arguments, LoopArguments):
         _change_loops(own, arguments, caller)
-    sight = look(own or directory.default)
-    state: dict[str, Any] = rounded(read(sight, sense))
+    snapshot = look(own or directory.default)
+    state: dict[str, Any] = rounded(read(snapshot, sense))
     if own and sense in PARTS:
-        sight.mark_shown(sense)
+        snapshot.mark_shown(sense)
     return state
 
 
@@ -76,10 +76,10 @@ def _change_loops(mind: Mind | None, arguments: LoopArguments, caller: Caller) -
 def read_gist(arguments: Arguments, caller: Caller) -> dict[str, Any]:
     directory = Directory()
     own = directory.owner(caller.mind, caller.cwd)
-    sight = look(own or directory.default, disabled=directory.config.disabled)
+    snapshot = look(own or directory.default, disabled=directory.config.disabled)
     if own:
-        sight.mark_shown(*(part for part in PARTS if part not in sight.disabled))
-    return gist(sight)
+        snapshot.mark_shown(*(part for part in PARTS if part not in snapshot.disabled))
+    return gist(snapshot)
 
 
 for _sense, _description in DESCRIPTIONS.items():

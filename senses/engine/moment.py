@@ -84,8 +84,11 @@ class Moment:
         return min(NEEDS, key=self.saturations.__getitem__)
 
     def need_label(self, need: str) -> str:
-        levels, saturation = self.state.temperament.levels, round(self.saturations[need], 12)
-        return "full" if saturation >= levels.need_full else "ok" if saturation >= levels.need_ok else "low"
+        levels = self.state.temperament.levels
+        saturation = round(self.saturations[need], 12)
+        if saturation >= levels.need_full:
+            return "full"
+        return "ok" if saturation >= levels.need_ok else "low"
 
     @cached_property
     def traces(self) -> list[Trace]:

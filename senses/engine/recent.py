@@ -40,7 +40,8 @@ class History:
 
     def last_day(self, state: State) -> LastDay:
         at = state.at
-        first, end = bisect_right(self.times, at - DAY), bisect_right(self.times, at)
+        first = bisect_right(self.times, at - DAY)
+        end = bisect_right(self.times, at)
         starts = [slot_of(at) - back * HALF_HOUR for back in reversed(range(SLOTS))]
         series = [self._peak(start, end) for start in starts]
         return LastDay(

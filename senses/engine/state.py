@@ -275,7 +275,8 @@ class State:
             self.runs[session] = runs._replace(reds=reds)
 
     def _relax(self, until: float) -> None:
-        seconds, activity = until - self.at, self.activity
+        seconds = until - self.at
+        activity = self.activity
         for name in VALUES:
             self.values[name] = self.relaxed(name, seconds, activity)
         self.at = until

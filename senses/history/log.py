@@ -46,7 +46,8 @@ def record(mind: Mind, stimuli: Sequence[Stimulus], *, harness: str = "api", pas
     `harness` names any session that they begin. An episode that is found in the `past` gets no nudge.
     """
     with locked(mind) as current:
-        now, arrivals = timezone.now(), current.arrivals
+        now = timezone.now()
+        arrivals = current.arrivals
         ids = [stimulus.event_id for stimulus in stimuli]
         seen = set(Stimulus.objects.filter(mind=mind, event_id__in=ids).values_list("event_id", flat=True))
         fresh = []
@@ -57,7 +58,8 @@ def record(mind: Mind, stimuli: Sequence[Stimulus], *, harness: str = "api", pas
             stimulus.mind_id = mind.pk
             if stimulus.at is None or stimulus.at > now:
                 arrivals += 1
-                stimulus.at, stimulus.arrival = now, arrivals
+                stimulus.at = now
+                stimulus.arrival = arrivals
             fresh.append(stimulus)
         if fresh:
             insert_all(fresh)

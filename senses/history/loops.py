@@ -76,8 +76,8 @@ def _changing(mind: Mind) -> Iterator[None]:
 
 
 def _check_loops(mind: Mind) -> list[OpenLoop]:
-    sight = look(mind)
-    return [sight.check_loop(key) for key in sight.moment.loop_weights if key.startswith(CHECK_LOOP)]
+    snapshot = look(mind)
+    return [snapshot.check_loop(key) for key in snapshot.moment.loop_weights if key.startswith(CHECK_LOOP)]
 
 
 def _named(loops: list[OpenLoop], name: str) -> OpenLoop | None:

@@ -33,13 +33,15 @@ def _settle_stride(mind: Mind) -> bool:
         now = timezone.now()
         last = mind.checkpoints.filter(at__lte=now).order_by("-at").values_list("at", flat=True).first()
         later = replay.counted(mind).filter(at__gt=last) if last else replay.counted(mind)
-        end = min([now, *later.order_by("at").values_list("at", flat=True)[STRIDE : STRIDE + 1]])
+        stride_end = later.order_by("at").values_list("at", flat=True)[STRIDE : STRIDE + 1]
+        end = min([now, *stride_end])
         state, entry, stimuli = replay.resume(mind, end, end)
         fresh = []
         for _hour, within in groupby(stimuli, lambda stimulus: stimulus.at // 3600):
             for stimulus in within:
                 state.apply(stimulus)
-                entry = stimulus.id if stimulus.kind == Kind.TEMPERAMENT else entry
+                if stimulus.kind == Kind.TEMPERAMENT:
+                    entry = stimulus.id
             at = datetime.fromtimestamp(stimulus.at, UTC)
             fresh.append(Checkpoint(mind=mind, at=at, temperament_id=entry, state=state.dump()))
         if fresh:

@@ -1,7 +1,7 @@
 """The Senses page of one mind, and what can be done there."""
 
+import logging
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from django.contrib import messages
@@ -18,10 +18,9 @@ from django.views.decorators.http import require_POST, require_safe
 from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.language import saved_language
 from dsh_web.core.pages import Request, back, page_or_part, pager
-from dsh_web.core.text import storable
 from senses.basics.catalogue import Sense
 from senses.engine.state import Kind
-from senses.forms import MomentForm
+from senses.forms import AddLoopForm, MomentForm, ReopenLoopForm, ResolveLoopForm, RestoreForm, RetractForm, cleaned
 from senses.history import loops
 from senses.history.log import set_retracted
 from senses.history.minds import as_logged, reset_mind
@@ -35,36 +34,37 @@ from senses.wording.stimuli import stimulus_words
 from senses.wording.vocabulary import say
 from senses.workspace.watching import Directory
 
+logger = logging.getLogger(__name__)
+
 
 @require_safe
 def show(request: Request, slug: str = DEFAULT_SLUG) -> HttpResponse:
     directory = Directory()
-    mind, config = directory.named(slug), directory.config
+    mind = directory.named(slug)
+    config = directory.config
     with timezone.override(mind.zone):
-        form = MomentForm(request.GET)
-        if not form.is_valid():
-            raise Problem(_("That is not a time that can be shown."))
-        picked = form.cleaned_data["at"] and min(form.cleaned_data["at"].astimezone(UTC), timezone.now())
+        picked = _picked_moment(request)
         span = request.GET["span"] if request.GET.get("span") in SPANS else "day"
-        sight, axis = look(mind, picked, config.disabled), window(span, picked)
-        reasons = causes.reasons(sight)
+        snapshot = look(mind, picked, config.disabled)
+        axis = window(span, picked)
+        reasons = causes.reasons(snapshot)
         with saved_language():
-            note = compose(sight, mood=config.mood_in_note).text
+            note = compose(snapshot, mood=config.mood_in_note).text
         context = {
             "mind": mind,
             "minds": Mind.objects.listed().filter(~Q(role=Mind.Role.LIFE) | Q(pk=mind.pk)).order_by("pk"),
-            "sight": sight,
-            "temperament": _temperament_then(sight) if picked else mind.temperament,
+            "sight": snapshot,
+            "temperament": _temperament_then(snapshot) if picked else mind.temperament,
             "picked": picked,
             "cursor": picked and axis.percent(picked.timestamp()),
-            "summary": causes.summary(sight, reasons["valence"]),
-            "reasons": _reasons_shown(sight, reasons),
+            "summary": causes.summary(snapshot, reasons["valence"]),
+            "reasons": _reasons_shown(snapshot, reasons),
             "span": span,
             "spans": [(name, title) for name, (title, _length, _step) in SPANS.items()],
             "timeline": timeline(mind, span, axis),
             "earlier": (axis.start - timedelta(minutes=1)).isoformat(),
-            "groups": card_groups(sight),
-            "loops": [(loop, sight.moment.loop_weights[loop.key]) for loop in sight.heaviest_loops(500)],
+            "groups": card_groups(snapshot),
+            "loops": [(loop, snapshot.moment.loop_weights[loop.key]) for loop in snapshot.heaviest_loops(500)],
             "resolved": _resolved(mind)[:5],
             "log": _described(_log(mind, picked).exclude(kind__in=[Kind.ACTIVITY, Kind.TOOL_OK])[:6]),
             "heard": _described(_log(mind, picked).filter(kind=Kind.MESSAGE)[:4]),
@@ -95,33 +95,61 @@ def resolved_loops(request: Request, slug: str) -> HttpResponse:
 
 
 @require_POST
-def retract(request: Request, slug: str) -> HttpResponse:
-    retracting = "restore" not in request.POST
-    ids = [
-        int(each)
-        for each in request.POST.get("retract" if retracting else "restore", "").split(",")[:100]
-        if each.isdecimal() and len(each) < 19
-    ]
-    with transaction.atomic():
-        for stimulus in Directory().named(slug).stimuli.filter(pk__in=ids):
-            set_retracted(stimulus, retracting)
-    if retracting:
-        undo = " ".join([reverse("senses-retract", args=[slug]), "restore", ",".join(map(str, ids))])
-        messages.success(request, _("Taken back. The mind is as if it had never happened."), extra_tags=undo)
+def take_back(request: Request, slug: str) -> HttpResponse:
+    ids = cleaned(RetractForm(request.POST))["retract"]
+    _set_all_retracted(Directory().named(slug), ids, True)
+    undo = " ".join([reverse("senses-restore", args=[slug]), "restore", ",".join(map(str, ids))])
+    messages.success(request, _("Taken back. The mind is as if it had never happened."), extra_tags=undo)
     return back(request)
 
 
 @require_POST
-def change_loop(request: Request, slug: str) -> HttpResponse:
-    mind, typed = Directory().named(slug), {key: storable(str(value)) for key, value in request.POST.items()}
-    if "resolve" in typed:
-        with suppress(NotFound):  # the page offers only loops that were open, so this is a second click
-            loops.resolve_loop(mind, typed["resolve"])
-    elif "reopen" in typed:
-        loops.reopen_loop(mind, typed["reopen"])
-    else:
-        loops.add_loop(mind, typed.get("title", ""))
+def restore(request: Request, slug: str) -> HttpResponse:
+    ids = cleaned(RestoreForm(request.POST))["restore"]
+    _set_all_retracted(Directory().named(slug), ids, False)
     return back(request)
+
+
+@require_POST
+def add_loop(request: Request, slug: str) -> HttpResponse:
+    title = cleaned(AddLoopForm(request.POST))["title"]
+    loops.add_loop(Directory().named(slug), title)
+    return back(request)
+
+
+@require_POST
+def resolve_loop(request: Request, slug: str) -> HttpResponse:
+    mind = Directory().named(slug)
+    key = cleaned(ResolveLoopForm(request.POST))["resolve"]
+    try:
+        loops.resolve_loop(mind, key)
+    except NotFound:  # the page offers only loops that were open, so this is a second click
+        logger.debug("The mind %s has no open loop %r to resolve.", mind, key)
+    return back(request)
+
+
+@require_POST
+def reopen_loop(request: Request, slug: str) -> HttpResponse:
+    key = cleaned(ReopenLoopForm(request.POST))["reopen"]
+    loops.reopen_loop(Directory().named(slug), key)
+    return back(request)
+
+
+@require_POST
+def retract(request: Request, slug: str) -> HttpResponse:
+    """The address that release 0.1.0 has for both actions."""
+    view = restore if "restore" in request.POST else take_back
+    return view(request, slug)
+
+
+@require_POST
+def change_loop(request: Request, slug: str) -> HttpResponse:
+    """The address that release 0.1.0 has for all three actions."""
+    if "resolve" in request.POST:
+        return resolve_loop(request, slug)
+    if "reopen" in request.POST:
+        return reopen_loop(request, slug)
+    return add_loop(request, slug)
 
 
 @require_POST
@@ -129,6 +157,20 @@ def reset(request: Request, slug: str) -> HttpResponse:
     reset_mind(Directory().named(slug))
     messages.success(request, _("The mind begins again."))
     return redirect("senses", slug)
+
+
+def _picked_moment(request: Request) -> datetime | None:
+    form = MomentForm(request.GET)
+    if not form.is_valid():
+        raise Problem(_("That is not a time that can be shown."))
+    at: datetime | None = form.cleaned_data["at"]
+    return min(at.astimezone(UTC), timezone.now()) if at else None
+
+
+@transaction.atomic
+def _set_all_retracted(mind: Mind, ids: list[int], retracted: bool) -> None:
+    for stimulus in mind.stimuli.filter(pk__in=ids):
+        set_retracted(stimulus, retracted)
 
 
 def _temperament_then(sight: Snapshot) -> str:

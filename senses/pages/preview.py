@@ -31,14 +31,17 @@ def preview(old: Temperament, new: Temperament, mind: Mind, scenario: str = "") 
     if scenario in SCENARIOS:
         _title, hours, tell = SCENARIOS[scenario]
         start = now.astimezone(mind.zone).replace(hour=9, minute=0, second=0, microsecond=0)
-        axis, story = Axis(start, start + timedelta(hours=hours)), Story(start.timestamp())
+        axis = Axis(start, start + timedelta(hours=hours))
+        story = Story(start.timestamp())
         tell(story)
-        stimuli, states = story.stimuli, [State.begin(each, start.timestamp()) for each in (old, new)]
+        stimuli = story.stimuli
+        states = [State.begin(each, start.timestamp()) for each in (old, new)]
     else:
         axis = Axis(now - timedelta(days=1), now)
         lived = replay.counted(mind).filter(at__gt=axis.start, at__lte=now).exclude(kind=Kind.TEMPERAMENT)
         first = replay.state_at(mind, axis.start)
-        stimuli, states = list(replay.in_order(lived)), [replace(first.copy(), temperament=each) for each in (old, new)]
+        stimuli = list(replay.in_order(lived))
+        states = [replace(first.copy(), temperament=each) for each in (old, new)]
     times = [(axis.start + (axis.end - axis.start) * number / POINTS).timestamp() for number in range(POINTS + 1)]
     before, after = ([Moment(state, mind.zone) for state in play(each, stimuli, times)] for each in states)
     lanes = [

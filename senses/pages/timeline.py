@@ -58,7 +58,8 @@ def timeline(mind: Mind, span: str, axis: Axis) -> Timeline:
         *(replay.states_at if span == "day" else replay.states_on_the_hour)(mind, times),
         replay.state_at(mind, axis.end),
     ]
-    zone, began = mind.zone, states[-1].began
+    zone = mind.zone
+    began = states[-1].began
     moments = [Moment(state, zone) for state in states if state.at >= began]
     lanes = [
         Lane(

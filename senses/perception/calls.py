@@ -42,7 +42,8 @@ class Intent:
 def intent_of(
     digest: Digester, *, tool: str = "", command: str = "", path: str = "", arguments: str = "", waits: bool = False
 ) -> Intent:
-    tool = tool or ("shell" if command else "other")
+    if not tool:
+        tool = "shell" if command else "other"
     if waits or (tool == "read" and JOB_OUTPUT.search(path)):
         purpose = Purpose(waits=True)  # a check that goes on in the background has no result yet
     elif tool == "shell":

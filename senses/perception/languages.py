@@ -93,7 +93,9 @@ def _spellings(data: dict[str, Any]) -> dict[str, str]:
 def _slips(word: str) -> Iterator[str]:
     """With one letter dropped, doubled, or swapped with the next."""
     for position in range(1, len(word)):
-        before, letter, after = word[:position], word[position], word[position + 1 :]
+        before = word[:position]
+        letter = word[position]
+        after = word[position + 1 :]
         yield before + after
         yield before + letter + letter + after
         yield before + after[:1] + letter + after[1:]

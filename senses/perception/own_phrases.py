@@ -8,6 +8,7 @@ start or end with `*`, for any words. One that starts with `^` counts only befor
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 #: Settings that were saved with release 0.1.0 may still list these. The built-in cues hear them better.
 PRAISE = """\
@@ -59,43 +60,76 @@ def _fold(text: str) -> str:
 
 def _bare(clause: str) -> str:
     """Without apostrophes, brackets and other emoji."""
-    return clause if clause in "👍👎🎉" else " ".join(re.sub(r"[^\w'*]+", " ", clause).replace("'", "").split())
+    if clause in "👍👎🎉":
+        return clause
+    words = re.sub(r"[^\w'*]+", " ", clause).replace("'", "")
+    return " ".join(words.split())
+
+
+class _Matchers(NamedTuple):
+    #: For a clause before the message has said anything else.
+    opening: re.Pattern[str]
+    later: re.Pattern[str]
 
 
 @lru_cache(maxsize=8)
-def _matchers(phrases: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For a clause at the opening, and for a later one."""
-    opening, anywhere = [], []
-    for line in _fold(phrases).splitlines():
-        phrase = _bare(line.strip().removeprefix("^"))
-        if words := phrase.strip("*"):
-            pattern = ".*" * phrase.startswith("*") + re.escape(words) + ".*" * phrase.endswith("*")
-            opening.append(pattern)
-            if not line.strip().startswith("^"):
-                anywhere.append(pattern)
-    first, later = (re.compile(f"{BEFORE}(?:{'|'.join(each) or '(?!)'}){AFTER}") for each in (opening, anywhere))
-    return first, later
+def _matchers(phrases: str) -> _Matchers:
+    opening = []
+    later = []
+    for line in map(str.strip, _fold(phrases).splitlines()):
+        phrase = _bare(line.removeprefix("^"))
+        words = phrase.strip("*")
+        if not words:
+            continue
+        before = ".*" if phrase.startswith("*") else ""
+        after = ".*" if phrase.endswith("*") else ""
+        pattern = before + re.escape(words) + after
+        opening.append(pattern)
+        if not line.startswith("^"):
+            later.append(pattern)
+    return _Matchers(_any_of(opening), _any_of(later))
+
+
+def _any_of(patterns: list[str]) -> re.Pattern[str]:
+    alternatives = "|".join(patterns) or "(?!)"  # with no phrases, nothing matches
+    return re.compile(f"{BEFORE}(?:{alternatives}){AFTER}")
+
+
+def _is_one_of(phrases: str, clause: str, *, at_opening: bool) -> bool:
+    matchers = _matchers(phrases)
+    matcher = matchers.opening if at_opening else matchers.later
+    return bool(matcher.fullmatch(clause))
+
+
+def _opening(text: str) -> str:
+    """The start of the first paragraph, without what it quotes."""
+    start = _fold(text.lstrip()[:OPENING])
+    unquoted = QUOTED.sub(" it ", start)
+    punctuated = SPACED.sub(",", unquoted)
+    return punctuated.partition("\n\n")[0]
 
 
 def find_cue(text: str, praise: str, rebuke: str) -> str:
     """`praise`, `rebuke` or nothing."""
-    opening = SPACED.sub(",", QUOTED.sub(" it ", _fold(text.lstrip()[:OPENING]))).partition("\n\n")[0]
-    found, begun, refused = set(), False, False
-    for words, ending in CLAUSE.findall(opening):
+    found: set[str] = set()
+    at_opening = True
+    refused = False
+    for words, ending in CLAUSE.findall(_opening(text)):
         clause = _bare(words).strip("* ")
         if not clause or re.fullmatch(FILLER, clause):
             continue
         if clause in REFUSALS:
             refused = True
             continue
-        cues = {
-            cue
-            for cue, phrases in (("praise", praise), ("rebuke", rebuke))
-            if _matchers(phrases)[begun or (refused and cue == "praise")].fullmatch(clause)
-        }
+        cues = set()
+        if _is_one_of(praise, clause, at_opening=at_opening and not refused):  # "no, thanks" is not praise
+            cues.add("praise")
+        if _is_one_of(rebuke, clause, at_opening=at_opening):
+            cues.add("rebuke")
         # A question is not a verdict, and a colon introduces something: "Wrong: x = 1".
-        if cues and "?" not in ending and not ending.startswith(":"):
+        is_statement = "?" not in ending and not ending.startswith(":")
+        if cues and is_statement:
             found |= cues
         else:
-            begun = True
+            at_opening = False
     return found.pop() if len(found) == 1 else ""

@@ -65,7 +65,8 @@ def reasons(sight: Snapshot, hours: int = 24) -> dict[str, list[Reason]]:
     found = {
         value: [_reason(cause, value, moment.state.at) for cause in heaviest(causes, value)] for value in EXPLAINED
     }
-    drag, loops = moment.saturations["resolution"] - moment.state.values["resolution"], len(moment.loop_weights)
+    drag = moment.saturations["resolution"] - moment.state.values["resolution"]
+    loops = len(moment.loop_weights)
     if drag <= -FAINTEST:
         found["resolution"].insert(0, Reason(ngettext("%d open loop", "%d open loops", loops) % loops, drag))
     return found

@@ -76,9 +76,9 @@ def compose(sight: Snapshot, extra: Sequence[str] = (), *, mood: bool = True, nu
 
 
 def give_note(mind: Mind, config: SenseSettings, extra: Sequence[str] = (), nudge: Nudge | None = None) -> str:
-    sight = look(mind, disabled=config.disabled)
-    note = compose(sight, extra, mood=config.mood_in_note, nudge=nudge)
-    sight.mark_shown(*note.shows)
+    snapshot = look(mind, disabled=config.disabled)
+    note = compose(snapshot, extra, mood=config.mood_in_note, nudge=nudge)
+    snapshot.mark_shown(*note.shows)
     return note.text
 
 

@@ -28,7 +28,8 @@ def iso(at: float) -> str:
 
 
 def workspace_pulse(sight: Snapshot) -> Reading:
-    activity, day = sight.moment.state.activity, sight.last_day
+    activity = sight.moment.state.activity
+    day = sight.last_day
     values = {
         "activity_level": activity,
         "quiet_minutes": sight.moment.quiet,
@@ -67,7 +68,8 @@ def affect_core(sight: Snapshot) -> Reading:
 
 
 def need_tension(sight: Snapshot) -> Reading:
-    moment, day = sight.moment, sight.last_day
+    moment = sight.moment
+    day = sight.last_day
     needs = {
         need: {
             "saturation": saturation,
@@ -90,7 +92,8 @@ def need_tension(sight: Snapshot) -> Reading:
 
 
 def expression_bias(sight: Snapshot) -> Reading:
-    words, numbers = sight.moment.words, sight.moment.numbers
+    words = sight.moment.words
+    numbers = sight.moment.numbers
     values = {
         "tone": words["tone"],
         "underlying_tone": words["underlying_tone"],
@@ -105,7 +108,8 @@ def expression_bias(sight: Snapshot) -> Reading:
 
 def silence_gate(sight: Snapshot) -> Reading:
     moment = sight.moment
-    rule, initiative = moment.words["gate"], moment.numbers["initiative"]
+    rule = moment.words["gate"]
+    initiative = moment.numbers["initiative"]
     values = {
         "should_speak": moment.should_speak,
         "should_stay_silent": not moment.should_speak,
@@ -124,7 +128,8 @@ def silence_gate(sight: Snapshot) -> Reading:
 
 
 def residue_trace(sight: Snapshot) -> Reading:
-    moment, at = sight.moment, sight.moment.state.at
+    moment = sight.moment
+    at = sight.moment.state.at
     values = {
         "lingering": moment.lingering,
         "dominant_residue": moment.residue,
@@ -144,7 +149,8 @@ def residue_trace(sight: Snapshot) -> Reading:
 
 
 def unresolved_weight(sight: Snapshot) -> Reading:
-    state, weights = sight.moment.state, sight.moment.loop_weights
+    state = sight.moment.state
+    weights = sight.moment.loop_weights
     ages = {key: max(0.0, state.at - since) / DAY for key, since in state.loops.items()}
     values = {
         "unresolved_items": [
@@ -169,7 +175,8 @@ def unresolved_weight(sight: Snapshot) -> Reading:
 
 
 def _showing(sight: Snapshot, part: str) -> dict[str, Any]:
-    intensity, changed = sight.moment.numbers[f"{part}_intensity"], sight.changed(part)
+    intensity = sight.moment.numbers[f"{part}_intensity"]
+    changed = sight.changed(part)
     threshold = getattr(sight.moment.state.temperament.levels, f"{part}_visible")
     return {"intensity": intensity, "changed": changed, "visible": changed or intensity >= threshold}
 
@@ -209,7 +216,8 @@ READERS: dict[str, Callable[[Snapshot], Reading]] = {
 
 
 def read(sight: Snapshot, sense: str) -> dict[str, Any]:
-    reading, at = READERS[sense](sight), iso(sight.moment.state.at)
+    reading = READERS[sense](sight)
+    at = iso(sight.moment.state.at)
     return {
         "sense": sense,
         "active": sense not in sight.disabled,

@@ -34,8 +34,11 @@ class Simulation:
                 else stimulus
                 for stimulus in stimuli
             ]
-        history, mind, room = History(stimuli), Mind(), Room()
+        history = History(stimuli)
+        mind = Mind()
+        room = Room()
         for later in play(state, stimuli, [self.begins + minute * 60 for minute in minutes]):
-            sight = Snapshot(mind, Moment(later, self.zone))
-            sight.room, sight.last_day = room, history.last_day(later)
-            yield sight
+            snapshot = Snapshot(mind, Moment(later, self.zone))
+            snapshot.room = room
+            snapshot.last_day = history.last_day(later)
+            yield snapshot

@@ -12,7 +12,8 @@ from senses.wording.work import episode_fact
 
 def gist(sight: Snapshot) -> dict[str, Any]:
     moment = sight.moment
-    state, words = moment.state, moment.words
+    state = moment.state
+    words = moment.words
     senses: dict[str, dict[str, Any]] = {
         "workspace_pulse": {"activity_level": state.activity, "quiet_minutes": round(moment.quiet)},
         "time_sense": {

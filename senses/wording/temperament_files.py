@@ -1,8 +1,8 @@
 """A temperament as YAML, with each constant explained."""
 
+import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import pydantic
@@ -14,6 +14,8 @@ from pydantic_core import ErrorDetails
 from dsh_web.core.documents import load_yaml
 from dsh_web.core.errors import Problem, explain
 from senses.engine.temperament import DEFAULT, Temperament
+
+logger = logging.getLogger(__name__)
 
 LONGEST = 100_000
 #: By section, or by section and key. Where a section's rows are all alike, its own text explains their columns.
@@ -89,9 +91,11 @@ def to_yaml(temperament: Temperament) -> str:
 
 def text_of(temperament: Temperament, source: str) -> str:
     """What the user wrote, with their comments, for as long as it still gives these constants."""
-    with suppress(Problem):
+    try:
         if source and from_yaml(source) == temperament:
             return source
+    except Problem as problem:
+        logger.info("A temperament's saved text is no longer valid, so it is written anew: %s", problem)
     return to_yaml(temperament)
 
 

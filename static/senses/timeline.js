@@ -4,7 +4,9 @@ document.addEventListener('click', ({ target, clientX }) => {
   if (!timeline) return
   const { left, width } = timeline.getBoundingClientRect()
   const [start, end] = [timeline.dataset.start, timeline.dataset.end].map(Number)
+  const share = (clientX - left) / width
+  const seconds = Math.round(start + (end - start) * share)
   const url = new URL(timeline.dataset.url + location.search, location)
-  url.searchParams.set('at', new Date(1000 * Math.round(start + ((end - start) * (clientX - left)) / width)).toISOString())
+  url.searchParams.set('at', new Date(1000 * seconds).toISOString())
   location.assign(url)
 })

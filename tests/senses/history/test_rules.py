@@ -132,10 +132,17 @@ def test_a_backlog_is_settled_in_strides(monkeypatch):
     assert readings(mind) == before
 
 
-def test_a_page_read_writes_nothing(mind):
+@pytest.mark.parametrize("page", ["", "?span=week", "project/log/", "project/sessions/", "project/loops/resolved/"])
+def test_a_page_read_writes_nothing(mind, user, page):
+    """The mind has a backlog to settle and a pose that the agent has not seen: both tempt a read to write."""
+    user.get("/senses/")  # the first visit stores the default settings
+    take_in(events(mind, [(90, "praise", 0), (5, red() | {"session": "a"}, 0)]))
+    add_loop(mind, "A loop")
+    take_in([Event(id="last", mind=mind.slug, kind="rebuke")])
     with CaptureQueriesContext(connection) as queries:
+        assert user.get(f"/senses/{page}").status_code == 200
         readings(mind)
-    assert {query["sql"].split()[0] for query in queries} <= {"SELECT", "DECLARE"}
+    assert {query["sql"].split()[0] for query in queries} - {"DECLARE"} == {"SELECT"}
 
 
 def test_a_mind_begins_at_its_earliest_stimulus(mind):

@@ -1,5 +1,6 @@
 import re
 from datetime import timedelta
+from xml.etree import ElementTree
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -23,12 +24,21 @@ HTMX = {"HX-Request": "true"}
 POSE = ("posture", "ears", "tail", "hands", "eyes", "brows", "mouth", "leak")
 
 
+def drawing(words):
+    """The shapes alone. A word in a class name or a label would make two equal drawings look different."""
+    svg = ElementTree.fromstring(render_to_string("senses/portrait.html", words))
+    return tuple(
+        (shape.tag, *(pair for pair in shape.items() if pair[0] != "class" or shape.tag != "g"))
+        for part in svg
+        for shape in part.iter()
+    )
+
+
 @pytest.mark.parametrize("part", POSE)
 def test_every_word_is_drawn_differently(part):
     plain = {name: words[-1] for name, words in VOCABULARY.items()}
-    assert len({render_to_string("senses/portrait.html", plain | {part: word}) for word in VOCABULARY[part]}) == len(
-        VOCABULARY[part]
-    )
+    drawings = {drawing(plain | {part: word}) for word in VOCABULARY[part]}
+    assert len(drawings) == len(VOCABULARY[part])
 
 
 def test_why_names_the_causes_and_a_run_can_be_taken_back(clock, api, user):
@@ -82,6 +92,39 @@ def test_loops_and_reset(api, user):
     assert (api.reading("unresolved_weight")["count"], api.reading("affect_core")["valence"]) == (0, 0.05)
 
 
+def test_each_action_on_a_loop_has_its_own_address(api, user):
+    for action, field, count in (("add", "title", 1), ("resolve", "resolve", 0), ("reopen", "reopen", 1)):
+        user.post(f"/senses/default/loops/{action}/", {field: "A loop"})
+        assert api.reading("unresolved_weight")["count"] == count
+    page = user.post("/senses/default/loops/add/", {"title": "a\0b"}, headers={"Referer": "/senses/"}, follow=True)
+    assert "Null characters" in page.text
+    assert api.reading("unresolved_weight")["count"] == 1
+
+
+def test_taking_back_and_restoring_have_their_own_addresses(api, user):
+    api.send("praise")
+    praise = Stimulus.objects.filter(kind="praise")
+    user.post("/senses/default/log/take-back/", {"retract": praise.get().pk})
+    assert praise.get().retracted
+    user.post("/senses/default/log/restore/", {"restore": praise.get().pk})
+    assert not praise.get().retracted
+
+
+def test_each_action_on_a_workspace_has_its_own_address(user, mind, tmp_path):
+    user.post("/settings/senses/workspaces/add/", {"workspace": tmp_path})
+    added = Mind.objects.filter(workspace=tmp_path)
+    pk = added.get().pk
+    address = f"/settings/senses/workspaces/{pk}/"
+    form = {f"m{pk}-temperament": "steady"}
+    assert 'value="Nowhere"' in user.post(address, form | {f"m{pk}-timezone": "Nowhere"}).text
+    user.post(address, form)
+    assert added.get().temperament == "steady"
+    user.post(f"{address}default/", form)
+    assert SenseSettings.load().saved_mind_id == pk
+    user.post(f"{address}remove/")
+    assert not added.exists()
+
+
 def test_a_loop_that_was_resolved_long_ago_can_be_reopened(api, user):
     for number in range(7):
         user.post("/senses/default/loops/", {"title": f"<b>Loop {number}"})
@@ -89,7 +132,7 @@ def test_a_loop_that_was_resolved_long_ago_can_be_reopened(api, user):
     front = user.get("/senses/").text
     assert re.findall(r">&lt;b&gt;Loop (\d)</s>", front) == list("65432")
     page = user.get(re.search(r'href="([^"]*/resolved/)"', front)[1]).text
-    user.post("/senses/default/loops/", {"reopen": re.search(r'Loop 0</s><button[^>]* value="([^"]*)', page)[1]})
+    user.post("/senses/default/loops/", {"reopen": re.search(r'Loop 0</s>\s*<button[^>]* value="([^"]*)', page)[1]})
     assert [loop["title"] for loop in api.reading("unresolved_weight")["unresolved_items"]] == ["<b>Loop 0"]
 
 
