@@ -8,6 +8,7 @@ from django.conf import settings
 from dsh_web.core.task_names import Task
 
 BEATS = {
+    Task.SENSES_SPEAK: settings.SWEEP_SECONDS,
     Task.SENSES_SAMPLE_PULSE: settings.PULSE_SECONDS,
     Task.SENSES_SETTLE: settings.SETTLE_SECONDS,
     Task.HARNESS_SWEEP: settings.SWEEP_SECONDS,

@@ -35,6 +35,10 @@ def main() -> None:
         from dsh_web import hook
 
         hook.main(arguments[1:])
+    elif arguments[0] == "status-line":
+        from dsh_web import status_line
+
+        status_line.main()
     elif arguments[0] == "mcp-relay":
         from dsh_web import mcp_relay
 

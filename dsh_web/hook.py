@@ -33,6 +33,8 @@ SHORTENED = {
     "error": (100, 2200),
 }
 MOST_ITEMS = 200
+#: The person sees what these put in `systemMessage`.
+SHOWING_HOOKS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop")
 
 
 def main(arguments: list[str]) -> None:
@@ -41,30 +43,40 @@ def main(arguments: list[str]) -> None:
         return
     try:
         payload = json.loads(sys.stdin.buffer.read())
-        context = forward(arguments[0], payload)
+        answer = ask(arguments[0], payload)
     except Exception:
-        context = ""
-    output = {}
-    if context:
+        answer = {}
+    output: dict[str, object] = {}
+    if context := context_in(answer):
         output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+    if notices := answer.get("notices"):
+        output["systemMessage"] = "\n".join(f"[dsh-web] {notice}" for notice in notices)
     print(json.dumps(output))
 
 
 def forward(harness: str, payload: dict[str, object]) -> str:
     """Returns what to add to the model's context: a turn's note, or a nudge in the middle of one."""
+    return context_in(ask(harness, payload))
+
+
+def context_in(answer: "dict[str, Any]") -> str:
+    return str(answer.get("text") or "\n".join(nudge["text"] for nudge in answer.get("nudges", ())))
+
+
+def ask(harness: str, payload: dict[str, object]) -> "dict[str, Any]":
     folder = data_folder()
     event = slim(payload)
+    notices = payload["hook_event_name"] in SHOWING_HOOKS
     try:
         if payload["hook_event_name"] == "UserPromptSubmit":
-            turn = {"harness": harness, "cwd": payload.get("cwd"), "native": event}
-            return str(post(folder, "/context", turn)["text"])
-        answer = post(folder, f"/harness/{harness}/events", {"events": [event]})
-        return "\n".join(nudge["text"] for nudge in answer.get("nudges", ()))
+            turn = {"harness": harness, "cwd": payload.get("cwd"), "native": event, "notices": notices}
+            return post(folder, "/context", turn)
+        return post(folder, f"/harness/{harness}/events", {"events": [event], "notices": notices})
     except (OSError, ValueError) as error:
         leave_marker(folder, harness, str(payload.get("transcript_path") or ""))
         if isinstance(error, ConnectionRefusedError | FileNotFoundError):
             autostart(folder, harness)
-    return ""
+    return {}
 
 
 def slim(payload: dict[str, object]) -> dict[str, object]:

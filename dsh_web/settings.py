@@ -58,6 +58,7 @@ MIDDLEWARE = [
     "dsh_web.core.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "dsh_web.core.middleware.framing",
     "django_htmx.middleware.HtmxMiddleware",
     "dsh_web.core.middleware.ShowProblemsMiddleware",
     # Last, and sync only: Django then runs the whole chain in one thread, not with a hop for each.
@@ -84,6 +85,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "dsh_web.core.forms.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 

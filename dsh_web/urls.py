@@ -4,7 +4,8 @@ from django.urls import include, path
 from dsh_web.core.api import build_api, unknown_route
 from dsh_web.core.views.account import admin_sign_in
 
-api = build_api(*(f"{app}.api.router" for app in ("dsh_web.harness", "senses", "voice", "lives", "lives.chat")))
+APPS = ("dsh_web.harness", "senses", "senses.notices", "voice", "lives", "lives.chat")
+api = build_api(*(f"{app}.api.router" for app in APPS), "dsh_web.site.presence.router")
 
 admin.site.site_header = admin.site.site_title = "dsh-web"
 

@@ -20,6 +20,8 @@ from senses.models import (
     Session,
     Stimulus,
 )
+from senses.notices.forms import NoticeSettingsForm
+from senses.notices.models import Delivery, Notice, NoticeSettings
 from senses.workspace.watching import remove_workspace
 
 
@@ -129,3 +131,21 @@ class SenseSettingsAdmin(SingletonAdmin):
 
     def save_model(self, request: HttpRequest, obj: SenseSettings, form: Any, change: bool) -> None:
         minds.save_settings(obj)
+
+
+@admin.register(Notice)
+class NoticeAdmin(ReadOnlyAdmin):
+    list_display = ["at", "mind", "kind", "text", "read"]
+    list_filter = ["kind", "read"]
+    search_fields = ["text"]
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(ReadOnlyAdmin):
+    list_display = ["notice", "channel", "state", "error"]
+    list_filter = ["state"]
+
+
+@admin.register(NoticeSettings)
+class NoticeSettingsAdmin(SingletonAdmin):
+    form = NoticeSettingsForm

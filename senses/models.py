@@ -193,6 +193,8 @@ class Stimulus(models.Model):
     cues = models.TextField(_("cues"), blank=True)
     #: The fields of a `senses.engine.stimuli.Call` that are set.
     call = models.JSONField(_("tool call"), null=True, blank=True)
+    #: It was heard of as it happened, and not from a past log or long after. Only these can cause a notice.
+    live = models.BooleanField(default=False, editable=False)
     #: What it is known by where a harness has copied it under a new id, or where it has no id of its own.
     fingerprint = models.CharField(max_length=255, blank=True, editable=False)
 

@@ -4,13 +4,15 @@ import logging
 from collections.abc import Callable, Iterable
 
 from celery import shared_task
+from django.conf import settings
 
-from dsh_web.core.background import mark_alive, stopping
+from dsh_web.core.background import mark_alive, stopping, take_turn
 from dsh_web.core.errors import NotFound
 from dsh_web.core.language import saved_language
 from dsh_web.core.task_names import Task
 from senses.history import settling
 from senses.models import Mind, SenseSettings
+from senses.notices import delivering, speaking
 from senses.workspace import pulse
 from senses.workspace.state_files import are_current, mirror
 
@@ -45,6 +47,19 @@ def settle() -> None:
 def settle_mind(mind_id: int) -> None:
     _for_each(Mind.objects.filter(pk=mind_id), settling.settle_mind)
     _for_each(Mind.objects.filter(pk=mind_id).rooms(), mirror)
+
+
+@shared_task(name=Task.SENSES_SPEAK)
+def speak() -> None:
+    with saved_language():
+        speaking.speak(gentle=take_turn("gentle notices", settings.SETTLE_SECONDS))
+    delivering.wake_due()
+
+
+@shared_task(name=Task.SENSES_DELIVER)
+def deliver(delivery_id: int) -> None:
+    with saved_language():
+        delivering.deliver(delivery_id)
 
 
 def _for_each(minds: Iterable[Mind], step: Callable[[Mind], None]) -> None:

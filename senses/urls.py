@@ -1,8 +1,15 @@
 from django.urls import path
 
-from senses.pages import hearing, mind, sessions, settings, temperaments
+from senses.pages import hearing, mind, notices, sessions, settings, temperaments
 
 urlpatterns = [
+    path("notices/", notices.inbox, name="notices"),
+    path("notices/badge/", notices.badge, name="notices-badge"),
+    path("settings/notices/", notices.configure, name="notices-settings"),
+    path("settings/notices/preview/", notices.preview, name="notices-preview"),
+    path("settings/notices/channels/", notices.add, name="channel-add"),
+    path("settings/notices/channels/<slug:key>/remove/", notices.remove, name="channel-remove"),
+    path("settings/notices/channels/<slug:key>/test/", notices.send_test, name="channel-test"),
     path("senses/", mind.show, name="senses"),
     path("senses/<slug:slug>/", mind.show, name="senses"),
     path("senses/<slug:slug>/log/", mind.log, name="senses-log"),

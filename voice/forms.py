@@ -31,7 +31,7 @@ class VoiceSettingsForm(forms.ModelForm[VoiceSettings]):
     class Meta:
         model = VoiceSettings
         fields = [
-            *("enabled", "min_chars", "max_chars", "label", "keep_days"),
+            *("enabled", "min_chars", "max_chars", "label", "keep_days", "shown_in_harness"),
             *("rewrite", "sources", "line_chars", "sent_chars", "daily_cap", "prompt"),
         ]
         widgets = {"prompt": forms.Textarea(attrs={"rows": 6})}

@@ -66,6 +66,7 @@ class VoiceSettings(Singleton):
     )
     #: Empty for the built-in one, which follows the saved language.
     prompt = models.TextField(_("rewrite prompt"), max_length=10_000, blank=True)
+    shown_in_harness = models.BooleanField(_("Show each turn's line in DeepSeek Harness"), default=True)
     keep_days = models.PositiveIntegerField(
         _("Forget entries older than"),
         null=True,

@@ -8,12 +8,15 @@ from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import translation
+from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from dsh_web.core.api import as_problem
 from dsh_web.core.errors import NotFound, Problem
+from dsh_web.core.framing import FRAMED_BY, frame_language, is_framed
 from dsh_web.core.pages import back
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -25,6 +28,24 @@ def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def framing(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path_info.startswith("/api/"):
+            return get_response(request)
+        request.framed = is_framed(request)  # type: ignore[attr-defined]
+        if is_framed(request) and (language := frame_language(request)):
+            translation.activate(language)
+        response = get_response(request)
+        if origins := request.session.get(FRAMED_BY):
+            ancestors = f"frame-ancestors {' '.join(origins)}"
+            response["Content-Security-Policy"] = POLICY.replace("frame-ancestors 'none'", ancestors)
+            response.xframe_options_exempt = True  # type: ignore[attr-defined]
+        patch_vary_headers(response, ["Sec-Fetch-Dest"])
         return response
 
     return middleware

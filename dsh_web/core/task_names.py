@@ -19,3 +19,5 @@ class Task:
     HARNESS_FORGET: Final = "dsh_web.harness.tasks.forget"
     HARNESS_CATCH_UP: Final = "dsh_web.harness.tasks.catch_up"
     HARNESS_ADOPT: Final = "dsh_web.harness.tasks.adopt"
+    SENSES_SPEAK: Final = "senses.tasks.speak"
+    SENSES_DELIVER: Final = "senses.tasks.deliver"

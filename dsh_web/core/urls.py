@@ -13,8 +13,12 @@ urlpatterns = [
     path("settings/password/", account.password, name="password"),
     path("settings/models/", endpoints.overview, name="models"),
     path("settings/models/new/", endpoints.edit, name="endpoint"),
+    path("settings/models/new/try/", endpoints.check_draft, name="endpoint-try"),
+    path("settings/models/new/list/", endpoints.list_draft_models, name="endpoint-list"),
     path("settings/models/test/", endpoints.check, name="endpoint-test"),
     path("settings/models/<int:pk>/", endpoints.edit, name="endpoint"),
+    path("settings/models/<int:pk>/try/", endpoints.check_draft, name="endpoint-try"),
+    path("settings/models/<int:pk>/list/", endpoints.list_draft_models, name="endpoint-list"),
     path("settings/models/<int:pk>/test/", endpoints.check, name="endpoint-test"),
     path("settings/models/<int:pk>/delete/", endpoints.delete, name="endpoint-delete"),
 ]

@@ -16,6 +16,7 @@ from dsh_web.harness.events import Event, NudgeOut, Tally, check_batch, take_in
 from dsh_web.harness.native import NativeBatch, read_and_take_in, reader_for, working_folder
 from dsh_web.harness.nudging import nudge_for_note, nudges_for
 from lives.mentions import mention_hint
+from senses.notices.speaking import claim_for_terminal
 from senses.wording.note import give_note
 from senses.workspace.watching import Directory
 
@@ -65,6 +66,7 @@ class Turn(Place):
     session: str | None = Field(None, max_length=255, description="Its nudge, if one is owed, comes in the note")
     harness: str | None = Field(None, max_length=50)
     native: Any = Field(None, description="What opens the turn: one native event, or a batch with its header")
+    notices: bool = Field(False, description="Also give fresh `notices`, once each, for Claude Code to show")
 
 
 class NoteOut(BaseModel):
@@ -109,11 +111,17 @@ def send_native_events(request: HttpRequest, name: str, body: NativeBatch) -> An
     nudges = []
     if reader.can_nudge and reader.session and (mind := directory.owner(None, working_folder(reader, events))):
         nudges = nudges_for(mind, directory.config, [reader.session], reader.agent, name)
-    return _receipt(tally, nudges)
+    return _receipt(tally, nudges, **_notices(name, body.notices))
 
 
-def _receipt(tally: Tally, nudges: list[NudgeOut]) -> JsonResponse:
-    answer = asdict(replace(tally, nudges=nudges))
+def _notices(harness: str | None, wanted: bool) -> dict[str, list[str]]:
+    """For the person to see. Only a hook that asks for them can show them."""
+    notices = claim_for_terminal() if wanted and harness == "claude-code" else []
+    return {"notices": notices} if notices else {}
+
+
+def _receipt(tally: Tally, nudges: list[NudgeOut], **more: list[str]) -> JsonResponse:
+    answer = asdict(replace(tally, nudges=nudges)) | more
     if not nudges:
         del answer["nudges"]
     return JsonResponse(answer, json_dumps_params={"ensure_ascii": False})
@@ -129,7 +137,10 @@ def context_note(request: HttpRequest, body: Turn) -> Any:
         _read_opening(body, body.harness)
     mind = directory.reader(body.mind, body.cwd)
     nudge = nudge_for_note(mind, directory.config, body.session or "")
-    return {"text": give_note(mind, directory.config, mention_hint(body.text or ""), nudge)}
+    note = give_note(mind, directory.config, mention_hint(body.text or ""), nudge)
+    return JsonResponse(
+        {"text": note, **_notices(body.harness, body.notices)}, json_dumps_params={"ensure_ascii": False}
+    )
 
 
 def _read_opening(turn: Turn, harness: str) -> None:

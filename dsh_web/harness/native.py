@@ -16,6 +16,7 @@ from dsh_web.harness.readers.registry import READERS
 class NativeBatch(BaseModel):
     header: dict[str, Any] = Field({}, validation_alias=AliasChoices("header", "session"))
     events: list[Any]
+    notices: bool = Field(False, description="Also give fresh `notices`, once each, for Claude Code to show")
 
     @field_validator("events", mode="before")
     @classmethod

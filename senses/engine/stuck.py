@@ -8,6 +8,7 @@ from senses.engine.stimuli import BLAME, CALLS, GREEN, RED, SPEECH, Call, Kind, 
 
 QUIET_SECONDS = 30 * 60
 RECENT_CALLS = 12
+FURTHER_KEPT = 6
 
 
 class Rule(StrEnum):
@@ -37,6 +38,14 @@ class Episode:
     #: No other call came between the repeats.
     unbroken: bool = False
     until: float | None = None
+    #: The times of its first few failures after it was noticed.
+    further: list[float] = field(default_factory=list)
+
+    def go_on(self, at: float) -> None:
+        self.count += 1
+        self.last = at
+        if len(self.further) < FURTHER_KEPT:
+            self.further.append(at)
 
     @property
     def key(self) -> str:
@@ -161,8 +170,7 @@ class Detector:
         if len(tries) > 1 and tries[-2].output != call.output:
             self._end_about(Rule.REPEAT, call.arguments, stimulus.at)
         if episode := self._find(Rule.REPEAT, stimulus.agent, call.arguments):
-            episode.count += 1
-            episode.last = stimulus.at
+            episode.go_on(stimulus.at)
             return
         already_stuck = any(episode.agent == stimulus.agent for episode in self.lasting)
         if len(same) >= THRESHOLDS[Rule.REPEAT] and not already_stuck:
@@ -175,8 +183,7 @@ class Detector:
         if streak.count < THRESHOLDS[rule]:
             return
         if episode := self._find(rule, stimulus.agent, subject):
-            episode.count += 1
-            episode.last = stimulus.at
+            episode.go_on(stimulus.at)
         else:
             self._begin(rule, stimulus, subject, label, streak)
 

@@ -35,6 +35,7 @@ def _forget(mind: Mind, cutoff: datetime) -> int:
             count += Stimulus.objects.filter(pk__in=ids).delete()[0]
     with locked(mind):
         mind.checkpoints.filter(at__lt=cutoff).delete()
+        mind.notices.filter(at__lt=min(cutoff, timezone.now() - timedelta(weeks=2))).delete()
         mind.sessions.filter(last_at__lt=cutoff).delete()
         for key in mind.sessions.filter(started_at__lt=cutoff).values_list("key", flat=True):
             rebuild_session(mind, key)

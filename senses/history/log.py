@@ -16,7 +16,7 @@ from dsh_web.core.errors import Conflict, NotFound
 from dsh_web.core.task_names import Task
 from senses.engine.state import Kind
 from senses.history.intake import note_heard
-from senses.history.sessions import add_to_sessions, rebuild_session
+from senses.history.sessions import LATEST_NEWS, add_to_sessions, rebuild_session
 from senses.models import Checkpoint, Mind, Stimulus
 from senses.perception.hearing import Heard
 
@@ -60,6 +60,7 @@ def record(mind: Mind, stimuli: Sequence[Stimulus], *, harness: str = "api", pas
                 arrivals += 1
                 stimulus.at = now
                 stimulus.arrival = arrivals
+            stimulus.live = not past and now - stimulus.at <= LATEST_NEWS
             fresh.append(stimulus)
         if fresh:
             insert_all(fresh)

@@ -80,7 +80,7 @@ def _move_minds(names: list[str], name: str) -> None:
 def reset_mind(mind: Mind) -> None:
     """It forgets all that has happened to it, and begins again now."""
     with locked(mind) as mind:
-        for rows in (mind.checkpoints, mind.stimuli, mind.sessions, mind.loops):
+        for rows in (mind.checkpoints, mind.stimuli, mind.sessions, mind.loops, mind.notices):
             rows.all().delete()
         mind.created_at = mind.resumed_at = timezone.now()
         mind.shown_body = mind.shown_face = ""

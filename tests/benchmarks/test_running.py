@@ -1,17 +1,23 @@
+import itertools
 import json
+import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import httpx
 import psutil
 
+from dsh_web.harness import catching_up
 from tests.benchmarks.measuring import medians, seconds, sense_all
 from tests.harness.test_dsh_reader import demo
+from tests.support import eventually
 
 
 def test_idling(app, report):
@@ -111,3 +117,59 @@ def test_thirty_two_clients(app, report):
         statuses = sum(clients, Counter())
     report("32 clients for a minute: errors", statuses.total() - statuses[200], 0, "", f"of {statuses.total():,}")
     report("Health checks that found a 5 s tick late", late, 0, "")
+
+
+def write_log(path, workspace, megabytes, first=0):
+    """A Claude Code transcript of tool calls with 10 KB of output each."""
+    now = datetime.now(UTC) - timedelta(hours=1)
+    with path.open("a") as file:
+        for number in range(first, first + max(1, 100 * megabytes)):
+            result = {"type": "tool_result", "tool_use_id": f"t{number}", "content": f"line {number}\n" * 1000}
+            line = {"type": "user", "uuid": f"u{number}", "promptId": "p", "cwd": str(workspace)}
+            at = (now + timedelta(milliseconds=number)).isoformat()
+            print(json.dumps(line | {"timestamp": at, "message": {"content": [result]}}), file=file)
+
+
+def test_the_note_during_a_catch_up(app, compare):
+    def slow_note():
+        times = [seconds(lambda: app.post("/context")) + (time.sleep(0.05) or 0) for _note in range(60)]
+        return statistics.quantiles(times, n=20)[-1]
+
+    def calls():
+        return sum(each["tool_calls"] for each in app.get("/minds/default/sessions")["sessions"])
+
+    write_log(log := app.folder / "long.jsonl", app.workspace, 100)
+    app.start()
+    idle = slow_note()
+    app.post("/harness/claude-code/events", events=[{"hook_event_name": "SessionStart", "transcript_path": str(log)}])
+    eventually(calls)
+    busy = slow_note()
+    assert calls() < 10_000
+    compare("The note's 95th percentile while 100 MB are caught up / idle", busy, idle, 5)
+
+
+def test_a_line_added_to_a_followed_log(mind, workspace, tmp_path, compare):
+    def grow(log):
+        write_log(log, workspace, 0, next(numbers))
+        catching_up.follow("claude-code", log)
+
+    numbers = itertools.count(10**6)
+    logs = [tmp_path / "long.jsonl", tmp_path / "short.jsonl"]
+    for log, megabytes, first in zip(logs, (20, 2), (0, 10**5), strict=True):
+        write_log(log, workspace, megabytes, first)
+        catching_up.follow("claude-code", log, at_once=False)
+    catching_up.catch_up()
+    compare("A line added to a log of 20 MB / of 2 MB", *medians(*(partial(grow, log) for log in logs)), 1.2)
+    assert mind.stimuli.filter(kind="tool_ok").count() == 2200 + 2 * 42
+
+
+def test_the_status_line(app, compare):
+    def run(*command):
+        text = json.dumps({"cwd": str(app.workspace)})
+        return subprocess.run(command, input=text, env=app.env, capture_output=True, text=True).stdout
+
+    app.start()
+    line = (Path(sys.executable).with_name("dsh-web"), "status-line")
+    assert "even" in run(*line)
+    times = medians(lambda: run(*line), lambda: run(sys.executable, "-c", "pass"))
+    compare("The status line / python -c pass", *times, 4)

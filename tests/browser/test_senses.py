@@ -26,7 +26,7 @@ def test_a_rebuke_arrives_is_taken_back_and_counts_again(app, page):
     expect(summary).to_contain_text("rebuke")
     page.locator(".why").get_by_role("button", name="Take back").first.click()
     expect(summary).not_to_contain_text("rebuke")
-    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("status").get_by_role("button", name="Undo").click()
     expect(summary).to_contain_text("rebuke")
 
 

@@ -6,12 +6,14 @@ from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
 from dsh_web.core.errors import Forbidden
 from dsh_web.core.forms import SignInForm
+from dsh_web.core.framing import trust_frame
 from dsh_web.core.pages import Request, posted
 from dsh_web.core.tokens import redeem_link
 
@@ -24,10 +26,12 @@ sign_in = LoginView.as_view(template_name="core/sign_in.html", form_class=SignIn
 def sign_in_with_link(request: HttpRequest, secret: str) -> HttpResponse:
     if user := redeem_link(secret):
         login(request, user)
+        trust_frame(request)
     elif not request.user.is_authenticated:
         messages.error(request, _("That link has been used or has expired."))
         return redirect("sign-in")
-    return redirect("home")
+    wanted = request.GET.get("next", "")
+    return redirect(wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "home")
 
 
 @login_not_required

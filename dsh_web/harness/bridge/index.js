@@ -2,6 +2,7 @@
 // Nothing here may fail or stall the user's turn.
 import { randomUUID } from 'node:crypto'
 import { autostart } from './absence.js'
+import { servePage } from './host.js'
 import { Link, within } from './link.js'
 import { Outbox } from './outbox.js'
 import { Toolbox } from './toolbox.js'
@@ -17,6 +18,8 @@ export async function apply(ctx) {
   const link = new Link()
   const toolbox = new Toolbox(ctx, link)
   const outbox = new Outbox(link)
+
+  servePage(ctx)
 
   const recover = () => (link.down ? toolbox.sync() : Promise.resolve()).then(() => link.down || outbox.flush())
   const timers = [setInterval(recover, RETRY_MS), setInterval(() => toolbox.sync(), REFRESH_MS)]

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from yaml import Node, SequenceNode
 
 from dsh_web.core import connection
+from dsh_web.core.commands import own_program
 from dsh_web.core.files import write_atomically
 from dsh_web.core.language import saved_language
 from dsh_web.core.text import compact_json
@@ -68,11 +69,22 @@ def _enable_again(text: str) -> str:
     return patch_rows.remove(text, is_ours)
 
 
+def _bridge_files() -> dict[str, bytes]:
+    """Each comes after those that it names: a running harness reloads them, and a missing one would stop it."""
+    files = {
+        "portrait.css": (settings.BASE_DIR / "static" / "senses" / "senses.css").read_bytes(),
+        "program.json": json.dumps(own_program()).encode(),
+    }
+    last = ["link.js", "absence.js", "host.js", "outbox.js", "toolbox.js", "client.js", "index.js", "package.json"]
+    first = sorted({source.name for source in SOURCE.iterdir()} - set(last))
+    return files | {name: (SOURCE / name).read_bytes() for name in first + last}
+
+
 def install_bridge() -> None:
     folder = settings.DATA_DIR / "bridge"
     folder.mkdir(exist_ok=True)
-    for source in SOURCE.iterdir():
-        write_atomically(folder / source.name, source.read_bytes(), durable=False)
+    for name, content in _bridge_files().items():
+        write_atomically(folder / name, content)
     _link_package(folder)
     write_words()
 
@@ -112,8 +124,9 @@ def write_words() -> None:
 
 def _bridge_is_outdated() -> bool:
     folder = settings.DATA_DIR / "bridge"
-    copies = {source: folder / source.name for source in SOURCE.iterdir()}
-    same = (copy.is_file() and copy.read_bytes() == source.read_bytes() for source, copy in copies.items())
+    same = (
+        (folder / name).is_file() and (folder / name).read_bytes() == data for name, data in _bridge_files().items()
+    )
     return folder.is_dir() and not all(same)
 
 

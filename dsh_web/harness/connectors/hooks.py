@@ -23,6 +23,8 @@ RELAY = "mcp-relay"
 CALL_SECONDS = CONSULTATION_SECONDS + 20
 #: That hook only says which project a call of our own tools comes from.
 MATCHERS = {"PreToolUse": f"mcp__{SERVER}__.*"}
+#: Ours alone, and not a line of the user's that also runs it.
+OUR_LINE = re.compile(r"""[^;|&$`]*dsh[-_]web(\.exe)?["']? status-line""", re.IGNORECASE)
 OUR_COMMAND = re.compile(r"""dsh[-_]web(\.exe)?["']? hook (claude-code|codex)$""", re.IGNORECASE)
 
 
@@ -74,6 +76,16 @@ def _remove_hooks(document: Any) -> None:
                 del events[name]
             if not events:
                 del document["hooks"]
+
+
+def _has_our_line(document: Any) -> bool:
+    return bool(OUR_LINE.fullmatch(str((document.get("statusLine") or {}).get("command"))))
+
+
+def _remove_hooks_and_line(document: Any) -> None:
+    _remove_hooks(document)
+    if _has_our_line(document):
+        del document["statusLine"]
 
 
 def _remove_server(table: str) -> Callable[[Any], None]:
@@ -154,9 +166,20 @@ class ClaudeCode(Hooked):
         hooks = claude_home() / "settings.json"
         servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
         return [
-            Edit(UserFile(hooks), in_json(self.add_hooks), in_json(_remove_hooks)),
+            Edit(UserFile(hooks), in_json(self.add_hooks), in_json(_remove_hooks_and_line)),
             Edit(UserFile(servers), in_json(add_server), in_json(_remove_server("mcpServers"))),
         ]
+
+    def add_status_line(self) -> str:
+        """Never in place of the user's own. Returns what to tell them."""
+        command = command_line("status-line")
+        file = self.edits()[0].file
+        document = json.loads(file.text())
+        if document.get("statusLine") and not _has_our_line(document):
+            message = _("You have a status line, and it stays. To show the mood in it, pipe its input to: %(command)s")
+            return message % {"command": command}
+        file.edit(in_json(lambda settings: settings.update(statusLine={"type": "command", "command": command})))
+        return _("The status line will show the mood.")
 
     def next_steps(self) -> list[str]:
         return [

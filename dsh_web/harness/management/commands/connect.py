@@ -6,6 +6,8 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core import commands
 from dsh_web.core.connection import is_serving
+from dsh_web.core.errors import Problem
+from dsh_web.harness.connectors.hooks import ClaudeCode
 from dsh_web.harness.connectors.registry import CONNECTORS
 from senses.history.snapshot import look
 from senses.wording.note import compose
@@ -21,9 +23,12 @@ class Command(commands.Command):
             "--autostart", action=BooleanOptionalAction, help="let the harness start `serve` when it is down"
         )
         parser.add_argument("--remove", action="store_true", help="delete only our entries")
+        parser.add_argument("--status-line", action="store_true", help="show the mood in Claude Code's status line")
 
     def handle(self, *, harness: str, autostart: bool | None, remove: bool, **options: Any) -> None:
         connector = CONNECTORS[harness]
+        if options.get("status_line") and not isinstance(connector, ClaudeCode):
+            raise Problem(_("Only Claude Code has a status line."))
         if remove:
             farewell = connector.farewell()
             connector.disconnect()
@@ -38,6 +43,8 @@ class Command(commands.Command):
         self.say(_("%(harness)s is connected.") % {"harness": connector.title})
         if was_outdated:
             self.say(_("What an older release had installed is now up to date."))
+        if options.get("status_line") and isinstance(connector, ClaudeCode):
+            self.say(connector.add_status_line())
         for path, backup in edited:
             self.say(f"  {path}" + (" " + _("(backup: %(name)s)") % {"name": backup.name} if backup else ""))
         directory = Directory()

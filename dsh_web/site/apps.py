@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class SiteConfig(AppConfig):
+    name = "dsh_web.site"
+
+    def ready(self) -> None:
+        from dsh_web.site import checks  # noqa: F401 - importing it registers them

@@ -1,0 +1,1 @@
+"""A mind speaking first: rarely, and for a reason."""
