@@ -44,7 +44,7 @@ def framing(get_response: Handler) -> Handler:
         if origins := request.session.get(FRAMED_BY):
             ancestors = f"frame-ancestors {' '.join(origins)}"
             response["Content-Security-Policy"] = POLICY.replace("frame-ancestors 'none'", ancestors)
-            response.xframe_options_exempt = True  # type: ignore[attr-defined]
+            response.xframe_options_exempt = True
         patch_vary_headers(response, ["Sec-Fetch-Dest"])
         return response
 

@@ -122,7 +122,7 @@ def lives_for_a_picker(request: HttpRequest, body: Typed) -> Any:
 
 def _toast() -> Toast | None:
     notice = fresh_notices().first()
-    return notice and Toast(key=notice.at.isoformat(), text=notice.text)
+    return Toast(key=notice.at.isoformat(), text=notice.text) if notice else None
 
 
 def _not_followed(mind: Mind | None) -> str:

@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import re
-import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ from dsh_web.core.text import clip, one_line
 
 #: Chat services read `@all`, `<!channel>` and `<at …>` as a call to everyone, and `[…](…)` as a link.
 HARMLESS = str.maketrans("@<>[]", "＠‹›［］")
+SEND_SECONDS = 30
 BETWEEN_URLS = re.compile(r"\s+|,(?=\s*\w+://)")
 
 
@@ -70,62 +70,46 @@ def remove_channel(key: str) -> None:
 
 def send(channel: Channel, text: str) -> None:
     """Raises NotDelivered, with what the service said."""
-    complaints = Complaints()
-    _apprise_log().addHandler(complaints)
-    try:
-        delivered = _service(channel.url).notify(redact(text).translate(HARMLESS), "dsh-web", body_format="text")
-    finally:
-        _apprise_log().removeHandler(complaints)
-    if not delivered:
-        raise NotDelivered(_without_secrets(complaints.diagnosis(), channel.url))
+    body = redact(text).translate(HARMLESS)
+    logged: list[str] = []
+    result = _service(channel.url).notify(
+        body,
+        "dsh-web",
+        body_format="text",
+        timeout=SEND_SECONDS,
+        log_level=logging.DEBUG,
+        log_callback=lambda entry, _service: logged.append(entry.message),
+    )
+    if not result:
+        raise NotDelivered(_diagnosis(logged, channel.url))
 
 
 def _service(url: str) -> Any:
     import apprise  # it takes a second and 30 MB, which most users should never pay
 
-    _apprise_log()
+    # Its messages can quote a URL, so they never reach the app's log.
+    log = logging.getLogger("apprise")
+    log.propagate = False
+    log.setLevel(logging.DEBUG)
     service = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, image_url_mask="", image_url_logo=""))
     if not service.add([url]):
         raise NotDelivered(_("This is not a URL that Apprise knows, or a part of it is missing. See the examples."))
     return service
 
 
-def _apprise_log() -> logging.Logger:
-    """Its messages can quote a URL, so they never reach the app's log."""
-    log = logging.getLogger("apprise")
-    log.propagate = False
-    log.setLevel(logging.DEBUG)
-    return log
-
-
-class Complaints(logging.Handler):
-    """What Apprise says in this thread. It reports a failure in no other way."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.thread = threading.get_ident()
-        self.warnings: list[str] = []
-        self.causes: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread != self.thread:
-            return
-        if record.levelno >= logging.WARNING:
-            self.warnings.append(record.getMessage())
-        elif "Exception" in str(record.msg):
-            self.causes.append(record.getMessage().lower())
-
-    def diagnosis(self) -> str:
-        cause = " ".join(self.causes)
-        if "timed out" in cause:
-            return _("The service did not answer in time.")
-        if "refused" in cause:
-            return _("The connection was refused. Check the host and the port.")
-        if "resolve" in cause:
-            return _("The host's name could not be found.")
-        if "ssl" in cause:
-            return _("The secure connection failed. Check the certificate, and whether the service uses HTTPS.")
-        return _("The service did not take the notice. %(why)s") % {"why": " ".join(self.warnings)}
+def _diagnosis(logged: list[str], url: str) -> str:
+    """Apprise gives the cause of a failure only in its log."""
+    cause = " ".join(line for line in logged if "Exception:" in line[:40]).lower()
+    if "timed out" in cause:
+        return _("The service did not answer in time.")
+    if "refused" in cause:
+        return _("The connection was refused. Check the host and the port.")
+    if "resolve" in cause:
+        return _("The host's name could not be found.")
+    if "ssl" in cause:
+        return _("The secure connection failed. Check the certificate, and whether the service uses HTTPS.")
+    said = " ".join(line for line in logged if line.startswith(("Failed", "A Connection error", "Connection error")))
+    return _("The service did not take the notice. %(why)s") % {"why": _without_secrets(said, url)}
 
 
 def _without_secrets(text: str, url: str) -> str:

@@ -50,7 +50,7 @@ def open_settings(page, name):
 
 def test_a_day_in_the_harness(app, agent, page):
     mood = page.locator("[data-dsh-web-mood]").last
-    box = page.get_by_role("textbox").last
+    box = page.get_by_role("textbox", name="@ 文件")
     expect(mood).to_have_attribute("data-dsh-web-mood", "neutral")
     drawn = mood.locator("svg.portrait").inner_html()
 

@@ -15,7 +15,7 @@ FRAME = {"Sec-Fetch-Dest": "iframe"}
 
 def test_what_an_agents_token_can_see(clock, api, workspace):
     agent = Api(tokens.create_token("agent", "agent"))
-    session = Session(api, clock)
+    session = Session(api, clock).do({"kind": "message"})
     for number, name in enumerate(["one", "two"]):
         api.send("reasoning", session=name, text=f"Raw thought {number}. " * 20)
         Entry.objects.filter(session=name).update(line=f"Line of {name}")

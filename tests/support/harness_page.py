@@ -37,3 +37,5 @@ def open_workspace(page, address, folder):
     page.keyboard.insert_text(str(folder))
     page.keyboard.press("Enter")
     page.get_by_role("button", name="打开", exact=True).click()
+    page.get_by_role("treeitem", name="新会话").wait_for()
+    page.get_by_role("dialog").wait_for(state="hidden")

@@ -152,7 +152,7 @@ def test_no_form_fails_on_junk(everything, user):
         "id",
     )
     for junk in ({}, dict.fromkeys(names, "\0" + HOSTILE), dict.fromkeys(names, "9" * 5000)):
-        for url in urls():
+        for url in sorted(urls(), key=lambda url: url.endswith(("/delete/", "/remove/"))):
             if not re.match("/admin|/sign-out|/api|/healthz", url):
                 assert user.post(url, junk).status_code < 500, url
                 assert (

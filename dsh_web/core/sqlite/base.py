@@ -24,7 +24,8 @@ _spare: list[Any] | None = None
 def reusing_connections() -> Iterator[None]:
     """For the server, whose database file stays the same while it runs."""
     global _spare
-    _spare = spare = []
+    spare: list[Any] = []
+    _spare = spare
     try:
         yield
     finally:

@@ -112,7 +112,7 @@ def test_after_a_weekend_of_sleep_there_is_no_burst(clock, api, session):
 
 
 def test_a_month_of_ordinary_work(clock, api, session, mind):
-    """Five days a week. Checks go red and are mended, one loop stays open for four days, and twice a check is left red."""
+    """Five days a week. Most red checks are mended, two are left, and one loop stays open for four days."""
     add_channel("json://127.0.0.1:9/hook")
     chance = random.Random(1)
     for day in range(30):
