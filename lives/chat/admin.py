@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from dsh_web.core.admin import LogAdmin, OwnerAdmin, ReadOnlyAdmin
-from lives.chat.models import Attachment, Conversation, Message
+from lives.chat.models import Attachment, Conversation, Message, Seat
 
 
 @admin.register(Conversation)
@@ -26,3 +26,9 @@ class MessageAdmin(LogAdmin):
 class AttachmentAdmin(ReadOnlyAdmin):
     list_display = ["name", "conversation"]
     search_fields = ["name"]
+
+
+@admin.register(Seat)
+class SeatAdmin(LogAdmin):
+    list_display = ["__str__", "conversation"]
+    search_fields = ["life_name"]

@@ -8,10 +8,10 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from dsh_web.core.api import Page, answers
-from dsh_web.core.errors import NotFound
+from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.text import one_line
 from dsh_web.core.tokens import owner
-from lives.chat import conversations, transcripts
+from lives.chat import conversations, tables, transcripts
 from lives.chat.models import Conversation, Message
 from lives.search import get_enabled_life
 from senses.workspace.watching import Directory
@@ -22,6 +22,7 @@ router = Router(tags=["chat"])
 class NewConversation(BaseModel):
     life: str | None = Field(None, description="With a life, the conversation is standalone")
     mind: str | None = Field(None, max_length=80)
+    lives: list[str] | None = Field(None, description="With two to six lives, the conversation is a round table")
 
 
 class Title(BaseModel):
@@ -37,6 +38,7 @@ class Heading(BaseModel):
     id: int
     title: str
     life: str | None
+    lives: list[str] = Field([], description="Those at a round table")
 
 
 class Headings(BaseModel):
@@ -52,6 +54,8 @@ class MessageOut(BaseModel):
     consulted: list[str]
     answers: list[dict[str, Any]] = Field(description="What each consulted life said, or its `error`")
     error: str | None
+    life: str | None = Field(None, description="The life that wrote it")
+    move: str | None = Field(None, description="`round` or `summary`, if it asked a round table for that")
 
 
 class ConversationOut(Heading):
@@ -73,7 +77,13 @@ def find(conversation_id: str) -> Conversation:
 
 
 def heading(conversation: Conversation) -> dict[str, Any]:
-    return {"id": conversation.pk, "title": str(conversation), "life": conversation.life_id}
+    seats = conversation.seats.all() if conversation.is_table else []
+    return {
+        "id": conversation.pk,
+        "title": str(conversation),
+        "life": conversation.life_id,
+        "lives": [seat.life_id for seat in seats if seat.life_id],
+    }
 
 
 def describe_message(message: Message) -> dict[str, Any]:
@@ -85,11 +95,14 @@ def describe_message(message: Message) -> dict[str, Any]:
         "consulted": list(dict.fromkeys(answer["id"] for answer in message.answers)),
         "answers": message.answers,
         "error": message.error or None,
+        "life": message.author.pk if message.author else None,
+        "move": message.move or None,
     }
 
 
 def describe(conversation: Conversation) -> dict[str, Any]:
-    return heading(conversation) | {"messages": [describe_message(each) for each in conversation.messages.all()]}
+    messages = conversation.messages.select_related("seat__life")
+    return heading(conversation) | {"messages": [describe_message(each) for each in messages]}
 
 
 @router.get("/conversations", response=answers(Headings))
@@ -100,6 +113,10 @@ def list_conversations(request: HttpRequest, query: Query[ConversationQuery]) ->
 
 @router.post("/conversations", response=answers(ConversationOut, 201))
 def create_conversation(request: HttpRequest, body: NewConversation) -> Any:
+    if body.lives is not None:
+        if body.life or body.mind:
+            raise Problem(_("A round table takes “lives” alone, without “life” or “mind”."))
+        return Status(201, describe(tables.start(owner(), body.lives)))
     life = get_enabled_life(body.life) if body.life else None
     return Status(201, describe(conversations.start(owner(), life, Directory().owner(body.mind, None))))
 
@@ -138,7 +155,24 @@ def stop_reply(request: HttpRequest, id: str) -> Any:
 
 
 @router.post("/conversations/{id}/retry", response=answers(ConversationOut, 202))
-def retry_reply(request: HttpRequest, id: str) -> Any:
-    for reply in find(id).messages.reverse()[:1]:
+def retry_reply(request: HttpRequest, id: str, life: str = "") -> Any:
+    """At a round table: the last reply of `life`, or else those of the last turn that did not finish, or else all."""
+    conversation = find(id)
+    last = tables.replies_to_retry(conversation, life) if conversation.is_table else conversation.messages.reverse()[:1]
+    for reply in last:
         conversations.retry(reply)
     return Status(202, describe(find(id)))
+
+
+@router.post("/conversations/{id}/round", response=answers(Sent, 202))
+def another_round(request: HttpRequest, id: str) -> Any:
+    """Each life at a round table reads the others and replies."""
+    sent = conversations.go_on(find(id), Message.Move.ROUND)
+    return Status(202, {"messages": [describe_message(each) for each in sent]})
+
+
+@router.post("/conversations/{id}/summary", response=answers(Sent, 202))
+def sum_up(request: HttpRequest, id: str) -> Any:
+    """Where the lives at a round table agree and differ."""
+    sent = conversations.go_on(find(id), Message.Move.SUMMARY)
+    return Status(202, {"messages": [describe_message(each) for each in sent]})

@@ -16,6 +16,7 @@ from dsh_web.core.llm.targets import target_for
 from dsh_web.core.models import Purpose
 from dsh_web.core.task_names import Task
 from dsh_web.core.text import clip, one_line
+from lives.chat import tables
 from lives.chat.attachments import attach, free_name
 from lives.chat.feelings import count_only, event_id, feel, hear_message, listener, session_key
 from lives.chat.models import Conversation, Message
@@ -74,6 +75,8 @@ def _greeting(life: Life) -> dict[str, Any]:
 def send(conversation: Conversation, text: str, key: str = "", files: Mapping[str, str] = {}) -> list[Message]:
     """The message and its reply, which a worker will write. A repeat gives the first pair again."""
     check_question(text)
+    if conversation.is_table:
+        return _ask_table(conversation, text, key)
     with _turn(conversation):
         latest = list(conversation.messages.reverse()[:2])[::-1]
         busy = bool(latest) and latest[-1].unfinished
@@ -111,9 +114,31 @@ def _is_repeat(latest: list[Message], text: str, key: str) -> bool:
     return message.key == key if key else reply.unfinished
 
 
+def go_on(conversation: Conversation, move: Message.Move) -> list[Message]:
+    """Another round at a round table, or a summary of it."""
+    if not conversation.is_table:
+        raise Conflict(_("This conversation is not a round table."))
+    return _ask_table(conversation, str(move.label), move=move)
+
+
+def _ask_table(conversation: Conversation, text: str, key: str = "", move: str = "") -> list[Message]:
+    with _turn(conversation):
+        latest = tables.last_turn(conversation)
+        if tables.is_repeat(latest, text, key, move):
+            return latest
+        if any(each.unfinished for each in latest):
+            raise Conflict(_("A reply is still being written. Wait for it, or stop it."))
+        message, *replies = tables.add_turn(conversation, text, key, move)
+        for reply in replies:
+            wake_writer(reply.pk)
+    return [message, *replies]
+
+
 def retry(reply: Message) -> None:
     with _turn(reply.conversation):
-        if reply != reply.conversation.messages.last() or reply.is_greeting:
+        if reply.conversation.is_table:
+            tables.check_retry(reply)
+        elif reply != reply.conversation.messages.last() or reply.is_greeting:
             raise Conflict(_("Only the last reply can be written again."))
         finished = Message.objects.filter(pk=reply.pk).exclude(state__in=Message.UNFINISHED)
         blank = {"text": "", "reasoning": "", "steps": [], "mentioned": [], "error": "", "rating": "", "tokens": 0}

@@ -25,6 +25,12 @@ def listener(conversation: Conversation) -> Mind | None:
     return conversation.mind
 
 
+def mind_behind(reply: Message) -> Mind | None:
+    if reply.seat and reply.seat.life:
+        return mind_of(reply.seat.life)
+    return listener(reply.conversation)
+
+
 def event_id(reply: Message, what: object) -> str:
     return f"chat:{reply.event_key}:{reply.attempt}:{what}"
 
@@ -47,7 +53,7 @@ def hear_message(conversation: Conversation, text: str) -> str:
 def feel(reply: Message, kind: Kind) -> None:
     stimulus = Stimulus(event_id=event_id(reply, kind), kind=kind, session=session_key(reply.conversation))
     with _unless_deleted(reply):
-        if (mind := listener(reply.conversation)) and not mind.paused:
+        if (mind := mind_behind(reply)) and not mind.paused:
             record(mind, [stimulus], harness="chat")
 
 
@@ -56,7 +62,7 @@ def count_only(reply: Message, rating: str) -> None:
     kinds = (Kind.PRAISE, Kind.REBUKE)
     ids = [f"chat:{reply.event_key}:{attempt}:{kind}" for attempt in range(reply.attempt + 1) for kind in kinds]
     with _unless_deleted(reply):
-        for stimulus in Stimulus.objects.filter(mind=listener(reply.conversation), event_id__in=ids):
+        for stimulus in Stimulus.objects.filter(mind=mind_behind(reply), event_id__in=ids):
             set_retracted(stimulus, stimulus.event_id != event_id(reply, rating))
 
 

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from dsh_web.core.errors import Disabled
 from lives.models import Life
 from senses.models import Mind
 
@@ -21,8 +22,10 @@ class Conversation(models.Model):
     #: The workspace's mind, in a main conversation.
     mind = models.ForeignKey(Mind, models.SET_NULL, null=True, editable=False, verbose_name=_("mind"))
     life = models.ForeignKey(Life, models.SET_NULL, null=True, editable=False, verbose_name=_("digital life"))
-    #: Set in a standalone conversation, and still there when its life is not.
+    #: Set in a standalone conversation, and still there when its life is not. At a round table, all their names.
     life_name = models.CharField(max_length=100, blank=True, editable=False)
+    #: A round table has `seats` in place of a life or a mind.
+    is_table = models.BooleanField(default=False, editable=False)
     event_key = models.CharField(max_length=32, default=new_event_key, editable=False)
     updated_at = models.DateTimeField(_("time"), default=timezone.now, editable=False)
 
@@ -33,11 +36,11 @@ class Conversation(models.Model):
         verbose_name_plural = _("conversations")
 
     def __str__(self) -> str:
-        return self.title or (self.speaker if self.standalone else str(_("New chat")))
+        return self.title or (self.speaker if self.life_name else str(_("New chat")))
 
     @property
     def standalone(self) -> bool:
-        return bool(self.life_name)
+        return bool(self.life_name) and not self.is_table
 
     @property
     def speaker(self) -> str:
@@ -47,7 +50,35 @@ class Conversation(models.Model):
     def closed_because(self) -> str:
         if self.standalone and not (self.life and self.life.enabled):
             return str(_("This life is disabled or has been deleted, so the conversation can only be read."))
+        if self.is_table and not self.open_seats.exists():
+            return str(_("Every life at this table is disabled or has been deleted, so it can only be read."))
         return ""
+
+    @property
+    def open_seats(self) -> models.QuerySet["Seat"]:
+        return self.seats.filter(life__enabled=True).select_related("life__mind")
+
+
+class Seat(models.Model):
+    """A life's place at a round table. It outlasts the life, whose words keep their name."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="seats", verbose_name=_("conversation"))
+    life = models.ForeignKey(Life, models.SET_NULL, null=True, editable=False, verbose_name=_("digital life"))
+    life_name = models.CharField(_("name"), max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "life"], name="one_seat_per_life")]
+        ordering = ["pk"]
+        verbose_name = _("seat at a round table")
+        verbose_name_plural = _("seats at round tables")
+
+    def __str__(self) -> str:
+        return self.life.name if self.life else self.life_name
+
+    def get_enabled_life(self) -> Life:
+        if not (self.life and self.life.enabled):
+            raise Disabled(_("“%(name)s” is disabled or has been deleted.") % {"name": self})
+        return self.life
 
 
 class Message(models.Model):
@@ -63,6 +94,10 @@ class Message(models.Model):
         DONE = "done", _("done")
         STOPPED = "stopped", _("stopped")
         FAILED = "failed", _("failed")
+
+    class Move(models.TextChoices):
+        ROUND = "round", _("Another round")
+        SUMMARY = "summary", _("Sum up")
 
     UNFINISHED = (State.PENDING, State.STREAMING)
 
@@ -99,6 +134,10 @@ class Message(models.Model):
     #: What the endpoint sent with the last step and wants back: its `url`, and the `fields`. A step has the same.
     opaque = models.JSONField(default=dict, editable=False)
     without_tools = models.BooleanField(default=False, editable=False)
+    #: Whose reply it is, at a round table. There each reply has its own `note`, and a summary has no seat.
+    seat = models.ForeignKey(Seat, models.CASCADE, null=True, editable=False, related_name="replies")
+    #: The button that the user pressed at a round table, in place of typing this message.
+    move = models.CharField(max_length=10, choices=Move, blank=True, editable=False)
 
     class Meta:
         ordering = ["pk"]
@@ -119,6 +158,20 @@ class Message(models.Model):
     @property
     def is_greeting(self) -> bool:
         return self.role == self.Role.ASSISTANT and not self.language
+
+    @property
+    def author(self) -> Life | None:
+        """The life that wrote it, if one did."""
+        if self.role == self.Role.USER:
+            return None
+        return self.seat.life if self.seat else self.conversation.life
+
+    @property
+    def speaker(self) -> str:
+        """The name above a reply."""
+        if self.conversation.is_table:
+            return str(self.seat or _("Summary"))
+        return self.conversation.speaker
 
     @property
     def whole_text(self) -> str:

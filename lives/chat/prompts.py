@@ -51,7 +51,7 @@ def build(reply: Message, system: str, tools: list[dict[str, Any]], target: Targ
     earlier = reply.conversation.messages.filter(pk__lt=reply.pk)
     room = (target.context_tokens or target.profile.context_tokens) * FULL - estimate(system + compact_json(tools))
     sizes = [*earlier.values_list("pk", "role", "tokens"), (reply.pk, reply.role, size_of(reply, target))]
-    first, left_out = _first_kept(sizes, room)
+    first, left_out = first_kept(sizes, room)
     messages = [{"role": "system", "content": with_note(system, SHORTENED if left_out else "")}]
     for message in [*earlier.filter(pk__gte=first), reply]:
         if message.role == Message.Role.USER:
@@ -63,7 +63,7 @@ def build(reply: Message, system: str, tools: list[dict[str, Any]], target: Targ
     return Prompt(messages[:-1], tools), left_out  # less the step that is about to be written
 
 
-def _first_kept(sizes: list[tuple[int, str, int]], room: float) -> tuple[int, int]:
+def first_kept(sizes: list[tuple[int, str, int]], room: float) -> tuple[int, int]:
     """Whole turns go, and many at a time, so that the cache is lost seldom. The last turn always stays."""
     turns: list[list[int]] = []
     for pk, role, tokens in sizes:

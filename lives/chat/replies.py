@@ -18,7 +18,7 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.redaction import GrowingText, redact
-from lives.chat import prompts
+from lives.chat import prompts, table_prompts
 from lives.chat.conversations import finish, wake_writer
 from lives.chat.feelings import event_id, session_key
 from lives.chat.models import Message
@@ -41,11 +41,12 @@ LONGEST_WAIT = timedelta(minutes=10)
 
 def write_reply(reply_id: int) -> None:
     waiting = Message.objects.filter(pk=reply_id, state=State.PENDING)
-    for reply in waiting.select_related("conversation__life", "conversation__mind"):
+    for reply in waiting.select_related("conversation__life", "conversation__mind", "seat__life__mind"):
         claim = {"state": State.STREAMING, "claimed_at": timezone.now(), "revision": F("revision") + 1}
         if waiting.filter(attempt=reply.attempt).update(**claim):
             with translation.override(reply.language):
-                Writer(reply).write()
+                writer = TableWriter if reply.conversation.is_table else Writer
+                writer(reply).write()
 
 
 def recover() -> None:
@@ -92,8 +93,7 @@ class Writer:
         life = self.conversation.life
         if self.conversation.closed_because:
             raise Disabled(self.conversation.closed_because)
-        # A life's own model is named at the lives' endpoint, and the chat's may not have it.
-        target = target_for(Purpose.LIVES, life.model) if life and life.model else target_for(Purpose.CHAT)
+        target = _target_of(life)
         self.target = target
         system = prompts.system_prompt(self.conversation)
         toolbox = Toolbox(self.conversation, self._glance)
@@ -203,6 +203,31 @@ class Writer:
             key = event_id(self.reply, len(self.reply.steps))
             thought = Thought(key, self.reply.reasoning, mind=mind, session=session_key(self.conversation))
             keep_entries(draft_entries([thought], Source.CHAT))
+
+
+class TableWriter(Writer):
+    """No tools are offered at a round table, so a reply is one model call, as the page says."""
+
+    def _converse(self) -> None:
+        reply = self.reply
+        life = reply.seat.get_enabled_life() if reply.seat else None
+        self.target = _target_of(life)
+        prompt, reply.turns_left_out = table_prompts.build(reply, self.target)
+        step = self._stream(self.target, prompt)
+        if step.cut_off:
+            raise ModelError(_("The model's reply was cut off."))
+        if not reply.text.strip():
+            raise ModelError(_("The model's answer was empty."))
+
+    def _keep_reasoning(self) -> None:
+        """The diary is the agent's, and the agent is not at the table."""
+
+
+def _target_of(life: Life | None) -> Target:
+    """A life's own model is named at the lives' endpoint, and the chat's may not have it."""
+    if life and life.model:
+        return target_for(Purpose.LIVES, life.model)
+    return target_for(Purpose.CHAT)
 
 
 def _storable(opaque: dict[str, Any]) -> dict[str, Any]:

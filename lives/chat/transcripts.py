@@ -8,25 +8,25 @@ from django.utils.translation import gettext as _
 from dsh_web.core.markdown_files import as_contained_markdown, as_plain_text
 from dsh_web.core.searching import has_word, words_of
 from dsh_web.core.text import with_plain_newlines
-from lives.chat.models import Conversation, Message
+from lives.chat.models import Conversation, Message, Seat
 
 
 def containing(among: QuerySet[Conversation], query: str) -> QuerySet[Conversation]:
     for word in words_of(query):
         said = Message.objects.filter(has_word(word, "text")).values("conversation")
-        among = among.filter(
-            has_word(word, "title", "life_name", "life__name") | Q(life=word.lstrip("@")) | Q(pk__in=said)
-        )
+        named = Q(life=word.lstrip("@")) | has_word(word, "life_name", "life__name")
+        seated = Seat.objects.filter(named).values("conversation")
+        among = among.filter(has_word(word, "title") | named | Q(pk__in=said) | Q(pk__in=seated))
     return among
 
 
 def as_markdown(conversation: Conversation) -> str:
     parts = [f"# {as_plain_text(str(conversation))}"]
-    for message in conversation.messages.prefetch_related("attachments"):
+    for message in conversation.messages.prefetch_related("attachments", "seat__life"):
         if message.role == Message.Role.USER:
             parts += _message_parts(message)
         else:
-            parts += _reply_parts(message, conversation.speaker)
+            parts += _reply_parts(message, message.speaker)
     return "\n\n".join(parts) + "\n"
 
 

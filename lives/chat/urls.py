@@ -1,12 +1,17 @@
 from django.urls import path
 
-from lives.chat import views
+from lives.chat import table_views, views
 
 urlpatterns = [
     path("", views.new, name="chat-new"),
     path("all/", views.index, name="chats"),
     path("pick/", views.pick, name="chat-pick"),
     path("standalone/", views.start_standalone, name="chat-standalone"),
+    path("table/", table_views.new, name="table-new"),
+    path("table/carry-on/", table_views.carry_on, name="table-carry-on"),
+    path("<int:pk>/round/", table_views.another_round, name="table-round"),
+    path("<int:pk>/summary/", table_views.sum_up, name="table-summary"),
+    path("<int:pk>/pick/", table_views.pick, name="table-pick"),
     path("<int:pk>/", views.conversation, name="chat"),
     path("<int:pk>/before/<int:before>/", views.conversation, name="chat-earlier"),
     path("<int:pk>/from/<int:last>/", views.news, name="chat-news"),

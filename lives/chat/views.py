@@ -64,7 +64,7 @@ def start_standalone(request: Request) -> HttpResponse:
 def conversation(request: Request, pk: int, before: int | None = None) -> HttpResponse:
     found = _own(request, pk)
     conversations.refresh_greeting(found)
-    messages = found.messages.prefetch_related("attachments")
+    messages = found.messages.prefetch_related("attachments", "seat__life")
     if before:
         messages = messages.filter(pk__lt=before)
     latest = list(messages.reverse()[: PAGE + 1])
@@ -193,7 +193,7 @@ def rebuke(request: Request, pk: int) -> HttpResponse:
 
 def _own_reply(request: Request, pk: int) -> Message:
     mine = Message.objects.filter(pk=pk, role=Message.Role.ASSISTANT, conversation__user=request.user)
-    return get_object_or_404(mine.select_related("conversation__life"))
+    return get_object_or_404(mine.select_related("conversation__life", "seat__life"))
 
 
 def _show_reply(request: Request, message: Message) -> HttpResponse:

@@ -6,7 +6,8 @@ const POLL_MS = 100
 const RETRY_MS = 1500
 const OTHER_TABS_MS = 3000
 
-const unfinished = () => thread.querySelector('.reply[aria-busy=true]')
+const allUnfinished = () => [...thread.querySelectorAll('.reply[aria-busy=true]')]
+const unfinished = () => allUnfinished().length > 0
 const toBottom = () => (scroller.scrollTop = scroller.scrollHeight)
 const parse = (html) => Object.assign(document.createElement('template'), { innerHTML: html }).content
 
@@ -62,12 +63,14 @@ let following = false
 async function follow() {
   if (following) return
   following = true
-  for (let reply; (reply = unfinished()); ) {
+  while (unfinished()) {
     showButtons()
-    // A browser has few connections to one host, so a hidden tab does not keep one waiting.
-    const wait = document.hidden ? '' : '&wait'
-    const answer = await request(reply, `?revision=${reply.dataset.revision}${wait}`).catch(() => null)
-    if (unfinished()) await pause(pauseAfter(answer))
+    const replies = allUnfinished()
+    // A browser has few connections to one host, so neither a hidden tab nor a round table keeps any waiting.
+    const wait = document.hidden || replies.length > 1 ? '' : '&wait'
+    const poll = (reply) => request(reply, `?revision=${reply.dataset.revision}${wait}`).catch(() => null)
+    const answers = await Promise.all(replies.map(poll))
+    if (unfinished()) await pause(Math.max(...answers.map(pauseAfter)))
   }
   following = false
   showButtons()
@@ -76,7 +79,7 @@ async function follow() {
 function showButtons() {
   if (!composer) return
   composer.elements.stop.hidden = !unfinished()
-  composer.elements.send.hidden = Boolean(unfinished())
+  composer.elements.send.hidden = unfinished()
 }
 
 async function act(reply, action) {
@@ -98,7 +101,9 @@ thread.addEventListener('click', ({ target }) => {
 })
 
 // Stop takes Send's place, so the second half of a double click would land on it.
-composer?.elements.stop.addEventListener('click', ({ detail }) => detail < 2 && unfinished() && act(unfinished(), 'stop'))
+composer?.elements.stop.addEventListener('click', ({ detail }) => {
+  if (detail < 2) allUnfinished().forEach((reply) => act(reply, 'stop'))
+})
 composer?.addEventListener('sent', ({ detail }) => catchUp().then(() => add(detail)))
 
 function add(html) {
