@@ -131,6 +131,7 @@ def _ask_table(conversation: Conversation, text: str, key: str = "", move: str =
         message, *replies = tables.add_turn(conversation, text, key, move)
         for reply in replies:
             wake_writer(reply.pk)
+        tables.hear_meanwhile(message, replies)
     return [message, *replies]
 
 

@@ -34,11 +34,12 @@ def build(reply: Message, target: Target) -> tuple[Prompt, int]:
     """The request, and how many turns it leaves out. Other replies to the same message are never in it."""
     life = reply.author
     system = f"{life.read_identity()}\n\n{AT_TABLE.format(id=life.id)}" if life else SUMMING_UP
-    earlier = reply.conversation.messages.filter(pk__lt=reply.pk)
-    asked = earlier.filter(role=Message.Role.USER).latest("pk")
-    said = earlier.filter(pk__lte=asked.pk).select_related("seat").defer("reasoning", "previous")
+    said = list(reply.conversation.messages.filter(pk__lt=reply.pk).select_related("seat"))
+    while said[-1].role != Message.Role.USER:
+        said.pop()
+    asked = said[-1]
     room = (target.context_tokens or target.profile.context_tokens) * FULL - estimate(system)
-    kept, left_out = _fit(list(said), reply, room)
+    kept, left_out = _fit(said, reply, room)
     messages = [{"role": "system", "content": with_note(system, SHORTENED if left_out else "")}]
     # Some models need strict turns, so all that was said between two of its own replies is one message.
     heard: list[str] = []

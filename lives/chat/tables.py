@@ -89,8 +89,7 @@ def add_turn(conversation: Conversation, text: str, key: str, move: str) -> list
     """The message, and the replies that wait for a worker. The caller holds the conversation's lock."""
     if not move:
         seats = _addressed(conversation, text)
-        for seat in seats:
-            hear(mind_of(seat.get_enabled_life()), text, session=session_key(conversation))
+        _hear(conversation, text, [seat.life for seat in seats if seat.life and seat.life.moody])
         replies = [_draft_reply(conversation, seat, text) for seat in seats]
     elif not conversation.messages.exclude(seat=None).exclude(text="").exists():
         raise Conflict(_("No life has answered yet. Send a message first."))
@@ -106,10 +105,26 @@ def add_turn(conversation: Conversation, text: str, key: str, move: str) -> list
     return [message, *replies]
 
 
+def hear_meanwhile(message: Message, replies: list[Message]) -> None:
+    """A life whose mood is not in its request hears the message after the commit, while the model thinks."""
+    lives = [reply.author for reply in replies if reply.author and not reply.author.moody]
+
+    def hear_message() -> None:
+        _hear(message.conversation, message.text, lives)
+
+    if not message.move:
+        transaction.on_commit(hear_message, robust=True)
+
+
+def _hear(conversation: Conversation, text: str, lives: list[Life]) -> None:
+    for life in lives:
+        hear(mind_of(life), text, session=session_key(conversation))
+
+
 def _addressed(conversation: Conversation, text: str) -> list[Seat]:
     """A name may be shared, so the lives at the table are looked for before any other."""
-    lives = {seat.life.id: seat.life for seat in conversation.seats.select_related("life") if seat.life}
-    mentioned = find_mentions(text, {life.id: life.name for life in lives.values()})
+    names = dict(Life.objects.filter(seat__conversation=conversation).values_list("id", "name"))
+    mentioned = find_mentions(text, names)
     for life_id in mentioned:
         get_enabled_life(life_id)
     if mentioned:

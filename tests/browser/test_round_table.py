@@ -35,7 +35,6 @@ def test_a_round_table_where_one_life_fails(model, app, cast, page):
     go.set()
     expect(words).to_have_text(["I doubt it.", "Save money."])
     expect(page.get_by_role("button", name="Send")).to_be_visible()
-    page.screenshot(path="/tmp/table.png")
     model.default = "A rhyme."
     poet.get_by_role("button", name="Retry").click()
     expect(words).to_have_text(["I doubt it.", "A rhyme.", "Save money."])

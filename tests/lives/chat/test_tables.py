@@ -77,12 +77,20 @@ def test_each_life_has_its_own_note_and_each_request_begins_with_its_last(model,
             assert later.startswith(earlier.removesuffix(b"]}"))
 
 
-def test_a_mention_asks_that_life_alone_and_moves_only_its_mind(model, api, user, table):
+@pytest.mark.parametrize("moody", [False, True])
+def test_a_mention_asks_that_life_alone_and_moves_only_its_mind(
+    model, api, user, table, moody, django_capture_on_commit_callbacks
+):
+    Life.objects.update(moody=moody)
     model.script = [Say("Thanks.", "A long thought of its own. " * 20)]
-    [reply] = table.turn(text="@poet well done!")
+    with django_capture_on_commit_callbacks() as after_commit:
+        [reply] = table.turn(text="@poet well done!")
+    after_commit[-1]()  # the others would wake a worker
+    assert ("mood bright" in said(model.requests[0])) == moody
+    assert Stimulus.objects.filter(kind="message").count() == 1
     user.post(f"/chat/replies/{reply['id']}/rebuke/")
-    assert set(Stimulus.objects.values_list("mind__life", flat=True)) == {"poet"}
-    assert {"praise", "rebuke", "turn_done"} <= set(Stimulus.objects.values_list("kind", flat=True))
+    assert set(Stimulus.objects.exclude(kind="temperament").values_list("mind__life", flat=True)) == {"poet"}
+    assert {"rebuke", "turn_done"} <= set(Stimulus.objects.values_list("kind", flat=True))
     assert not Entry.objects.exists()
     assert "not at this table" in api.refusal(f"{table.path}/messages", 400, text="@absent hello")
     assert user.get(f"/chat/{table.id}/pick/").text.count('role="option"') == 3
