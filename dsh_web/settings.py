@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "dsh_web.harness",
     "dsh_web.site",  # ahead of staticfiles, whose runserver it replaces
     "lives.chat",
+    "lives.memory",
     "lives",
     "voice",
     "senses",

@@ -29,6 +29,7 @@ class LifeChanges(BaseModel):
     enabled: bool | None = None
     model: str | None = None
     moody: bool | None = Field(None, description="Whether its mood colours its answers")
+    memory: bool | None = Field(None, description="Whether it remembers. Turning it on takes in the past")
     greeting: str | None = Field(None, max_length=10_000)
 
 
@@ -50,6 +51,7 @@ class LifeOut(BaseModel):
     enabled: bool
     model: str
     moody: bool
+    memory: bool
     greeting: str
     error: str | None = Field(description="Why its identity cannot be read, if it cannot")
 
@@ -81,7 +83,7 @@ def apply(life: Life, changes: LifeChanges) -> Life:
         tags = fields.pop("tags") or []
         fields["tag_text"] = tags if isinstance(tags, str) else ", ".join(tags)
     for name, value in fields.items():
-        if name not in ("enabled", "moody") or value is not None:
+        if name not in ("enabled", "moody", "memory") or value is not None:
             setattr(life, name, "" if value is None else value)
     if life.agent and changes.persona and "agent" not in fields:
         raise Conflict(_("Its Agent file is its sole identity. Clear `agent` to use a persona."))

@@ -20,6 +20,9 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.text import clip
+from lives.memory.audiences import NOWHERE, Asker
+from lives.memory.keeping import keep_consultations
+from lives.memory.recall import recall_for_consultation
 from lives.models import CONSULTATION_SECONDS, Consultation, Life, LifeSettings
 from lives.providers import dsh, spawn
 from lives.records import mind_of
@@ -57,14 +60,18 @@ def with_note(text: str, note: str) -> str:
     return f"{text}\n\n{note}" if note else text
 
 
-def consult(life: Life, question: str, give_up: Callable[[], bool] = lambda: False) -> Consultation:
-    [outcome] = consult_each([life], question, give_up)
+def consult(
+    life: Life, question: str, give_up: Callable[[], bool] = lambda: False, asker: Asker = NOWHERE
+) -> Consultation:
+    [outcome] = consult_each([life], question, give_up, asker)
     if outcome.problem:
         raise outcome.problem
     return outcome.consultation
 
 
-def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], bool] = lambda: False) -> list[Outcome]:
+def consult_each(
+    lives: Sequence[Life], question: str, give_up: Callable[[], bool] = lambda: False, asker: Asker = NOWHERE
+) -> list[Outcome]:
     """In parallel. One failure loses no other answer. Only this thread uses the database or calls `give_up`."""
     check_question(question)
     provider = LifeSettings.load().provider
@@ -95,7 +102,7 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
             outcome.problem = problem
         asked.seconds = time.monotonic() - started
 
-    notes = [mood_note(life) for life in lives]
+    notes = [_note_for(life, question, asker) for life in lives]
     with ThreadPoolExecutor(min(len(lives), 32)) as pool:
         try:
             asking = [
@@ -110,8 +117,13 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
             stop.set()
     for each in asking:
         each.result()
-    _keep([outcome.consultation for outcome in outcomes])
+    _keep([outcome.consultation for outcome in outcomes], asker)
     return outcomes
+
+
+def _note_for(life: Life, question: str, asker: Asker) -> str:
+    notes = [mood_note(life), recall_for_consultation(life, asker, question).note]
+    return "\n".join(filter(None, notes))
 
 
 def _begin(consultation: Consultation) -> None:
@@ -125,11 +137,12 @@ def _begin(consultation: Consultation) -> None:
 
 
 @transaction.atomic
-def _keep(consultations: list[Consultation]) -> None:
+def _keep(consultations: list[Consultation], asker: Asker) -> None:
     for each in consultations:
         each.finished = True
         results = ("answer", "error", "seconds", "input_tokens", "output_tokens", "finished")
         Consultation.objects.filter(pk=each.pk).update(**{name: getattr(each, name) for name in results})
+    keep_consultations(consultations, asker)
     usage = Usage(sum(each.input_tokens for each in consultations), sum(each.output_tokens for each in consultations))
     count_usage(Purpose.LIVES, usage, len(consultations))
 

@@ -57,7 +57,7 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         model = Life
         fields = [
             *("name", "id", "description", "category", "custom_category", "tag_text"),
-            *("agent", "model", "greeting", "folders", "moody", "enabled"),
+            *("agent", "model", "greeting", "folders", "moody", "memory", "enabled"),
         ]
         widgets = {"greeting": forms.Textarea(attrs={"rows": 2}), "folders": forms.Textarea(attrs={"rows": 2})}
         help_texts = {
@@ -74,7 +74,9 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         super().__init__(*args, **kwargs)
         self.on_disk = ""
         self.upload_problem = ""
-        if not self.instance._state.adding:
+        if self.instance._state.adding:
+            self.initial["memory"] = True
+        else:
             self.fields["id"].disabled = True
             path = identity.managed_path(self.instance.id)
             self.fields["persona"].help_text = _("Kept in %(path)s. Editing that file changes it too.") % {"path": path}

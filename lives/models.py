@@ -63,6 +63,7 @@ class Life(models.Model):
     model = models.CharField(_("model"), max_length=200, blank=True)
     enabled = models.BooleanField(_("enabled"), default=True)
     moody = models.BooleanField(_("Let its mood colour its answers"), default=False)
+    memory = models.BooleanField(_("Let it remember conversations and consultations"), default=False)
     greeting = models.TextField(_("greeting"), max_length=10_000, blank=True)
     #: One path a line.
     folders = models.TextField(_("folders that it may read"), max_length=10_000, blank=True)

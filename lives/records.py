@@ -13,6 +13,7 @@ from dsh_web.core.files import keep_copy
 from dsh_web.core.text import clip
 from lives import identity
 from lives.identity import IdentityError, IdentityTooLarge
+from lives.memory.keeping import follow_switch
 from lives.models import Life
 from senses.engine.moment import Moment
 from senses.engine.state import State
@@ -54,7 +55,10 @@ def save_life(life: Life, persona: str | None = None) -> Life:
     life.full_clean()
     check_identity(life, persona)
     with transaction.atomic():
+        is_switched = not adding and Life.objects.filter(pk=life.pk, memory=not life.memory).exists()
         life.save(force_insert=adding)
+        if is_switched:
+            follow_switch(life)
         if not life.agent and persona is not None:
             _write_persona(life, persona)
     return life
@@ -123,6 +127,7 @@ def duplicate_life(life: Life) -> Life:
         "agent",
         "model",
         "moody",
+        "memory",
         "greeting",
         "folders",
     ):

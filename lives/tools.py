@@ -1,16 +1,21 @@
 """The tools for finding and consulting lives. They stay the same whichever lives exist, for the prompt cache's sake."""
 
+import logging
 from typing import Any
 
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from dsh_web.core.errors import Problem
+from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.text import clip
 from dsh_web.core.tools import Arguments, Caller, Tool, register
 from lives.consultation import choose_panel, consult, consult_each
+from lives.memory.audiences import Asker
 from lives.models import Consultation, Life
 from lives.search import by_fit, get_enabled_life, in_category
+from senses.workspace.watching import Directory
+
+logger = logging.getLogger(__name__)
 
 LISTED = 20
 QUESTION = "Self-contained: the life sees nothing else"
@@ -60,15 +65,27 @@ def list_lives(arguments: Listing, caller: Caller) -> dict[str, Any]:
     return {"total": total, "lives": described}
 
 
+def _asker(caller: Caller) -> Asker:
+    """A folder that is not watched is no workspace, or all such projects would share their questions."""
+    try:
+        mind = Directory().owner(caller.mind, caller.cwd)
+    except NotFound:
+        logger.info("A consultation came from the unknown mind %r", caller.mind)
+        mind = None
+    return Asker(mind.pk if mind else None, caller.conversation)
+
+
 def consult_one(arguments: OneQuestion, caller: Caller) -> dict[str, Any]:
     if arguments.id == caller.life:
         raise Problem(_("That is you. Answer directly."))
-    return describe_answer(consult(get_enabled_life(arguments.id), arguments.question, caller.give_up))
+    life = get_enabled_life(arguments.id)
+    return describe_answer(consult(life, arguments.question, caller.give_up, _asker(caller)))
 
 
 def consult_category(arguments: CategoryQuestion, caller: Caller) -> dict[str, Any]:
     panel, not_asked = choose_panel(arguments.category, arguments.question, caller.life)
-    consultations = [outcome.consultation for outcome in consult_each(panel, arguments.question, caller.give_up)]
+    outcomes = consult_each(panel, arguments.question, caller.give_up, _asker(caller))
+    consultations = [outcome.consultation for outcome in outcomes]
     return {
         "category": arguments.category,
         "question": arguments.question,

@@ -28,6 +28,8 @@ class Caller:
     give_up: Callable[[], bool] = lambda: False
     #: The digital life that is calling, which cannot consult itself.
     life: str | None = None
+    #: The chat that the call is made in.
+    conversation: int | None = None
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ from lives.chat.models import Conversation, Message
 from lives.chat.prompts import estimate
 from lives.chat.transcripts import as_markdown, containing
 from lives.consultation import check_question
+from lives.memory.keeping import keep_turn
+from lives.memory.recall import recall_for
 from lives.models import Life
 from senses.engine.state import Kind
 from senses.models import Mind
@@ -82,12 +84,15 @@ def send(conversation: Conversation, text: str, key: str = "", files: Mapping[st
         if busy:
             raise Conflict(_("A reply is still being written. Wait for it, or stop it."))
         attached = [attach(conversation, name, content) for name, content in files.items()]
-        notes = [hear_message(conversation, text), *(f"[Attached: {each}]" for each in attached)]
+        recalled = recall_for(conversation.life, conversation, text)
+        notes = [hear_message(conversation, text), *(f"[Attached: {each}]" for each in attached), recalled.note]
         note = "\n".join(filter(None, notes))
         message = conversation.messages.create(
             role=Role.USER, text=text, note=note, key=key, tokens=estimate(text + note)
         )
         message.attachments.set(attached)
+        recalled.record(message)
+        keep_turn(conversation.life, message)
         reply = conversation.messages.create(
             role=Role.ASSISTANT,
             state=State.PENDING,
@@ -141,6 +146,8 @@ def finish(reply: Message, row: QuerySet[Message], state: Message.State, **field
         }
     if row.update(revision=F("revision") + 1, claimed_at=None, previous=None, **ending):
         feel(reply, ENDINGS[state])
+        if state == State.DONE:
+            keep_turn(Life.objects.filter(pk=reply.conversation.life_id or "").first(), reply)
         if previous and state == State.DONE:
             count_only(reply, "")
 

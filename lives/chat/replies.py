@@ -24,6 +24,7 @@ from lives.chat.feelings import event_id, session_key
 from lives.chat.models import Message
 from lives.chat.toolbox import Toolbox, describe_call, refusal
 from lives.consultation import consult_each
+from lives.memory.audiences import Asker
 from lives.mentions import mentioned_lives
 from lives.models import Life
 from senses.models import Mind
@@ -131,7 +132,8 @@ class Writer:
         if not (others := [found[each] for each in cards if found[each].enabled]):
             return
         try:
-            asked = [outcome.consultation for outcome in consult_each(others, question, self._glance)]
+            asker = Asker(conversation_id=self.conversation.pk)
+            asked = [outcome.consultation for outcome in consult_each(others, question, self._glance, asker)]
             results = [{"error": each.error} if each.error else {"answer": each.answer} for each in asked]
         except Problem as problem:
             results = [{"error": str(problem)}] * len(others)

@@ -11,6 +11,7 @@ from dsh_web.core.text import compact_json, parse_json
 from dsh_web.core.tools import Caller, enabled_tools, find_tool
 from lives.chat.files import ReadableFiles
 from lives.chat.models import Conversation
+from lives.memory.toolbox import memory_tools
 from lives.models import Life
 
 #: All that a life is offered besides its files. A new tool reaches a life only by being added here.
@@ -24,9 +25,10 @@ class Toolbox:
             tools = [tool for tool in tools if tool.name in WITHOUT_A_WORKSPACE]
         if conversation.standalone:
             tools += ReadableFiles(conversation).tools()
+            tools += memory_tools(conversation.life, conversation)
         self.tools = {tool.name: tool for tool in tools}
         mind = conversation.mind.slug if conversation.mind else None
-        self.caller = Caller(mind=mind, life=conversation.life_id, give_up=give_up)
+        self.caller = Caller(mind=mind, life=conversation.life_id, give_up=give_up, conversation=conversation.pk)
 
     def describe(self) -> list[dict[str, Any]]:
         return [tool.describe() for tool in self.tools.values()]

@@ -60,8 +60,10 @@ class Reading:
 
 
 class Importer:
-    def __init__(self, *, dry: bool = False) -> None:
+    def __init__(self, *, dry: bool = False, memory: bool = False) -> None:
         self.dry = dry
+        #: Whether the lives that it adds remember.
+        self.memory = memory
         self.counts: Counter[str] = Counter()
         #: How many have wanted each id, so that a thousand namesakes do not each count from one.
         self._tried: Counter[str] = Counter()
@@ -110,6 +112,8 @@ class Importer:
         if self.dry:
             return {}
         new = _plainly_new(drafts)
+        for draft in new:
+            draft.life.memory = self.memory
         stored = store_new(new)
         return {draft.life.id: draft for draft in new if draft.life.id in stored}
 
@@ -138,6 +142,7 @@ class Importer:
         while not _is_free(life.id, draft):
             self._tried[wish] += 1
             life.id = f"{wish[:56]}-{self._tried[wish] + 1}"
+        life.memory = self.memory
         life.origin = draft.origin
         life.origin_details = details_of(life)
         if not self.dry:

@@ -135,7 +135,7 @@ def change(request: Request, id: str) -> HttpResponse:
 def add_starter(request: Request) -> HttpResponse:
     for starter in starters():
         if starter.life.id in request.POST.getlist("id"):
-            Importer().store(starter)
+            Importer(memory=True).store(starter)
     return back(request)
 
 

@@ -32,3 +32,7 @@ def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("figures")
     for row in ROWS:
         terminalreporter.line(row)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--locomo", metavar="FOLDER", help="the folder that holds LoCoMo's locomo10.json")
