@@ -5,9 +5,9 @@ import statistics
 
 import pytest
 
+from dsh_web.core.bulk import insert_all
 from dsh_web.core.tokens import owner
 from lives.chat.conversations import start
-from lives.memory import keeping
 from lives.memory.models import Memory
 from lives.memory.recall import recall_for
 from lives.memory.search import search
@@ -55,7 +55,10 @@ def test_recall_among_100_000_memories(api, compare):
     conversation = start(owner(), life)
     questions = itertools.cycle([sentence(6) for _question in range(42)])
     times = []
-    for count in (1000, 99_000):
-        keeping.store(life, ((f"{count}-{number // 20}", Memory(text=sentence(15))) for number in range(count)))
+    for places in (range(1000), range(1000, 100_000)):
+        texts = {place: sentence(15) for place in places}
+        insert_all(
+            [Memory(life=life, place=place, text=text, terms=text, term_count=15) for place, text in texts.items()]
+        )
         times += medians(lambda: recall_for(life, conversation, next(questions)))
     compare("Recall among 100,000 memories, against 1,000", times[1], times[0], 10)
