@@ -23,7 +23,7 @@ HOSTILE = '<x-evil onx="1">\'{{7*7}}'
 KEY = "sk-must-never-show"
 METHODS = ("GET", "POST", "PATCH", "DELETE")
 OPEN = re.compile(r"/healthz|/sign-in/.*|/admin/login/")
-AGENTS = re.compile(r"/api/v1/(tools.*|events|harness/.*|context|ping|openapi.json)")
+AGENTS = re.compile(r"/api/v1/(tools.*|events|harness/.*|context|ping|presence.*|openapi.json)")
 VALUES = {
     "slug": "project",
     "id": "mentor",
