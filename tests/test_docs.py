@@ -164,7 +164,9 @@ def test_nothing_is_left_out(api):
     assert sorted(re.findall(r"^\| `(/\S+)` \|", text("api"), re.M)) == sorted(routes)
     assert all(f"`{tool['name']}`" in text("api") for tool in api.get("/tools")["tools"])
     assert all(f"`{name}`" in text("configuration") for name in re.findall(r"^  (\w+)", cli.USAGE, re.M))
-    source = "".join(path.read_text("utf-8") for path in [*(ROOT / "dsh_web").rglob("*.py"), *(ROOT / "senses").rglob("*.py")])
+    source = "".join(
+        path.read_text("utf-8") for path in [*(ROOT / "dsh_web").rglob("*.py"), *(ROOT / "senses").rglob("*.py")]
+    )
     assert set(re.findall(r"DSH_WEB_\w+", source)) == set(re.findall(r"DSH_WEB_\w+", text("configuration")))
     for name in filter(str.isupper, dir(limits)):
         value = getattr(limits, name)

@@ -173,7 +173,8 @@ def finish(reply: Message, row: QuerySet[Message], state: Message.State, **field
     if row.update(revision=F("revision") + 1, claimed_at=None, previous=None, **ending):
         feel(reply, ENDINGS[state])
         if state == State.DONE:
-            keep_turn(Life.objects.filter(pk=reply.conversation.life_id or "").first(), reply)
+            author = reply.seat.life_id if reply.seat else reply.conversation.life_id
+            keep_turn(Life.objects.filter(pk=author or "").first(), reply)
         if previous and state == State.DONE:
             count_only(reply, "")
 

@@ -13,6 +13,8 @@ from dsh_web.core.text import clip, one_line
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
 from lives.consultation import mood_note
+from lives.memory.keeping import keep_turn
+from lives.memory.recall import recall_for
 from lives.mentions import find_mentions, mentioned_lives
 from lives.models import Consultation, Life
 from lives.records import mind_of
@@ -101,8 +103,18 @@ def add_turn(conversation: Conversation, text: str, key: str, move: str) -> list
     message = _add_message(conversation, text, key, move)
     for reply in replies:
         reply.at = message.at
-        reply.save()
+        _save_with_memories(reply, question if move == Move.ROUND else text)
+        if not move:
+            keep_turn(reply.author, message)
     return [message, *replies]
+
+
+def _save_with_memories(reply: Message, text: str) -> None:
+    """They go in the reply's own note, where no other life sees them."""
+    recalled = recall_for(reply.author, reply.conversation, text)
+    reply.note = "\n".join(filter(None, [reply.note, recalled.note]))
+    reply.save()
+    recalled.record(reply)
 
 
 def hear_meanwhile(message: Message, replies: list[Message]) -> None:
