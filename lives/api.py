@@ -30,6 +30,7 @@ class LifeChanges(BaseModel):
     model: str | None = None
     moody: bool | None = Field(None, description="Whether its mood colours its answers")
     memory: bool | None = Field(None, description="Whether it remembers. Turning it on takes in the past")
+    checks_in: bool | None = Field(None, description="Whether it may write first. It needs `memory`")
     greeting: str | None = Field(None, max_length=10_000)
 
 
@@ -51,7 +52,8 @@ class LifeOut(BaseModel):
     enabled: bool
     model: str
     moody: bool
-    memory: bool
+    memory: bool = False
+    checks_in: bool = False
     greeting: str
     error: str | None = Field(description="Why its identity cannot be read, if it cannot")
 
@@ -83,7 +85,7 @@ def apply(life: Life, changes: LifeChanges) -> Life:
         tags = fields.pop("tags") or []
         fields["tag_text"] = tags if isinstance(tags, str) else ", ".join(tags)
     for name, value in fields.items():
-        if name not in ("enabled", "moody", "memory") or value is not None:
+        if name not in ("enabled", "moody", "memory", "checks_in") or value is not None:
             setattr(life, name, "" if value is None else value)
     if life.agent and changes.persona and "agent" not in fields:
         raise Conflict(_("Its Agent file is its sole identity. Clear `agent` to use a persona."))

@@ -57,10 +57,11 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         model = Life
         fields = [
             *("name", "id", "description", "category", "custom_category", "tag_text"),
-            *("agent", "model", "greeting", "folders", "moody", "memory", "enabled"),
+            *("agent", "model", "greeting", "folders", "moody", "memory", "checks_in", "enabled"),
         ]
         widgets = {"greeting": forms.Textarea(attrs={"rows": 2}), "folders": forms.Textarea(attrs={"rows": 2})}
         help_texts = {
+            "checks_in": _("It needs memory, and costs one model call for each absence."),
             "id": _("What you type after @. It cannot change later."),
             "custom_category": _("Recommended with the category “custom”."),
             "tag_text": _("Separate them with commas."),

@@ -64,6 +64,7 @@ class Life(models.Model):
     enabled = models.BooleanField(_("enabled"), default=True)
     moody = models.BooleanField(_("Let its mood colour its answers"), default=False)
     memory = models.BooleanField(_("Let it remember conversations and consultations"), default=False)
+    checks_in = models.BooleanField(_("Let it write first when you have been away"), default=False)
     greeting = models.TextField(_("greeting"), max_length=10_000, blank=True)
     #: One path a line.
     folders = models.TextField(_("folders that it may read"), max_length=10_000, blank=True)

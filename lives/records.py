@@ -128,6 +128,7 @@ def duplicate_life(life: Life) -> Life:
         "model",
         "moody",
         "memory",
+        "checks_in",
         "greeting",
         "folders",
     ):

@@ -15,6 +15,7 @@ class Task:
     VOICE_SWEEP: Final = "voice.tasks.sweep"
     CHAT_WRITE_REPLY: Final = "lives.chat.tasks.write_reply"
     CHAT_SWEEP: Final = "lives.chat.tasks.sweep"
+    CHAT_CHECK_IN: Final = "lives.chat.tasks.check_in"
     HARNESS_SWEEP: Final = "dsh_web.harness.tasks.sweep"
     HARNESS_FORGET: Final = "dsh_web.harness.tasks.forget"
     HARNESS_CATCH_UP: Final = "dsh_web.harness.tasks.catch_up"

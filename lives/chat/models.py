@@ -115,7 +115,8 @@ class Message(models.Model):
     #: What the lives that the user mentioned said, before a standalone life replied.
     mentioned = models.JSONField(default=list)
     error = models.TextField(_("error"), blank=True)
-    #: What the model gets after a user's text. It is kept, so that later requests repeat the same bytes.
+    #: What the model gets after a user's text, or before a life's check-in. It is kept, so that later requests
+    #: repeat the same bytes.
     note = models.TextField(blank=True)
     #: Chosen by the sender, so that a message sent twice is stored once.
     key = models.CharField(max_length=100, blank=True)
@@ -138,6 +139,8 @@ class Message(models.Model):
     seat = models.ForeignKey(Seat, models.CASCADE, null=True, editable=False, related_name="replies")
     #: The button that the user pressed at a round table, in place of typing this message.
     move = models.CharField(max_length=10, choices=Move, blank=True, editable=False)
+    #: The user went away after this message, and its life has had its one chance to write first.
+    followed_up = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["pk"]

@@ -57,6 +57,8 @@ def build(reply: Message, system: str, tools: list[dict[str, Any]], target: Targ
         if message.role == Message.Role.USER:
             messages.append({"role": "user", "content": with_note(message.text, message.note)})
         elif message.language or message.tokens:
+            if message.note:  # a check-in: some endpoints refuse two replies in a row
+                messages.append({"role": "user", "content": message.note})
             if message.mentioned:
                 messages[-1]["content"] += f"\n\n{MENTIONED}\n{compact_json(message.mentioned)}"
             messages.extend(_reply_messages(message, target.url))

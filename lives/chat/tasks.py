@@ -1,7 +1,11 @@
 from celery import shared_task
 
+from dsh_web.core.background import take_turn, wake
+from dsh_web.core.language import saved_language
 from dsh_web.core.task_names import Task
-from lives.chat import replies
+from lives.chat import checking_in, replies
+
+CHECK_IN_SECONDS = 900
 
 
 @shared_task(name=Task.CHAT_WRITE_REPLY)
@@ -12,3 +16,11 @@ def write_reply(reply_id: int) -> None:
 @shared_task(name=Task.CHAT_SWEEP)
 def sweep() -> None:
     replies.recover()
+    if checking_in.willing_lives().exists() and take_turn("check-ins", CHECK_IN_SECONDS):
+        wake(Task.CHAT_CHECK_IN, queue="models")
+
+
+@shared_task(name=Task.CHAT_CHECK_IN)
+def check_in() -> None:
+    with saved_language():
+        checking_in.check_in()

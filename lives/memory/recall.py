@@ -59,6 +59,12 @@ def recall_for_consultation(life: Life, asker: audiences.Asker, question: str) -
     return _choose(_pinned(memories), search(life.id, memories, question, MOST_RECALLED), question)
 
 
+def recall_latest(life: Life, user_id: int) -> Recall:
+    """For when there is no message to search by."""
+    memories = audiences.for_account(life, user_id).filter(consultation=None)
+    return _choose(_pinned(memories), list(memories.order_by("-at", "-id")[:MOST_RECALLED]), "")
+
+
 def _in_context(conversation: Conversation) -> QuerySet[Message]:
     messages = Message.objects.filter(conversation=conversation)
     answered = messages.filter(state=Message.State.DONE, role=Message.Role.ASSISTANT)

@@ -25,6 +25,8 @@ class Notice(models.Model):
     at = models.DateTimeField(_("time"), db_index=True)
     text = models.TextField(_("text"))
     why = models.TextField(_("why it was sent"))
+    #: Where it leads, if not to its moment on the Senses page.
+    page = models.CharField(max_length=255, blank=True, editable=False)
     read = models.BooleanField(_("read"), default=False)
     #: Its episode has ended, and its text says so.
     over = models.BooleanField(default=False, editable=False)
@@ -40,7 +42,7 @@ class Notice(models.Model):
         return self.text
 
     def get_absolute_url(self) -> str:
-        return reverse("senses", args=[self.mind.slug], query={"at": self.at.isoformat()})
+        return self.page or reverse("senses", args=[self.mind.slug], query={"at": self.at.isoformat()})
 
 
 class Delivery(models.Model):

@@ -78,8 +78,7 @@ class Occasion:
         return None
 
     def _backoff(self, kind: str) -> int:
-        """Two unread notices of a kind double its wait."""
-        return 2 if sum(notice.kind == kind and not notice.read for notice in self.said) >= 2 else 1
+        return backoff(kind, self.said)
 
     def _own(self, kind: str, since: float = 0) -> list[Notice]:
         mine = (notice for notice in self.said if (notice.mind_id, notice.kind) == (self.mind.pk, kind))
@@ -157,6 +156,11 @@ class Occasion:
             else:
                 text = _("It has been quiet in %(workspace)s for %(span)s, and nothing is left open.") % details
             yield self._notice(Kind.CHECK_IN, "", text, _("This is said once, until you write again."))
+
+
+def backoff(kind: str, said: list[Notice]) -> int:
+    """Two unread notices of a kind double its wait."""
+    return 2 if sum(notice.kind == kind and not notice.read for notice in said) >= 2 else 1
 
 
 def within_budget(kind: str, config: NoticeSettings, said: list[Notice], at: float) -> bool:

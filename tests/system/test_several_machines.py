@@ -9,6 +9,7 @@ import pytest
 from tests.support import eventually
 from tests.support.model import Say
 from tests.support.services import Postgres, Redis
+from tests.support.work import GREEN, red, say
 from tests.system.load import Load
 
 
@@ -75,3 +76,17 @@ def test_kills_and_restarts_lose_and_double_nothing(model, cluster):
 
 def test_without_redis_there_is_no_separate_worker(app):
     assert "DSH_WEB_REDIS_URL" in app.run("worker", code=1).stderr
+
+
+def test_two_workers_and_a_kill_make_one_notice_for_a_stuck_session(cluster):
+    cluster.run("beat")
+    for step in [say("Fix the total"), *[red()] * 8]:
+        cluster.one.send(session="one", **step)
+    cluster.workers[0].stop(signal.SIGKILL)
+    cluster.run("worker")
+    eventually(lambda: cluster.two.get("/notices")["notices"])
+    cluster.workers[1].stop(signal.SIGKILL)
+    cluster.run("worker")
+    cluster.two.send(session="one", **GREEN)
+    eventually(lambda: "has since ended" in cluster.one.get("/notices")["notices"][-1]["text"])
+    assert [notice["kind"] for notice in cluster.one.get("/notices")["notices"]] == ["stuck"]
