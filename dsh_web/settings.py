@@ -32,6 +32,7 @@ ROOT_URLCONF = "dsh_web.urls"
 INSTALLED_APPS = [
     "dsh_web.harness",
     "dsh_web.site",  # ahead of staticfiles, whose runserver it replaces
+    "lives.cards",
     "lives.chat",
     "lives",
     "voice",

@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("dsh_web.harness.urls")),
     path("chat/", include("lives.chat.urls")),
     path("", include("lives.urls")),
+    path("settings/lives/@<slug:id>/", include("lives.cards.urls")),
     path("", include("voice.urls")),
     path("", include("senses.urls")),
     path("", include("dsh_web.core.urls")),

@@ -20,6 +20,7 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.text import clip
+from lives.cards.lore import lore_for
 from lives.models import CONSULTATION_SECONDS, Consultation, Life, LifeSettings
 from lives.providers import dsh, spawn
 from lives.records import mind_of
@@ -95,7 +96,7 @@ def consult_each(lives: Sequence[Life], question: str, give_up: Callable[[], boo
             outcome.problem = problem
         asked.seconds = time.monotonic() - started
 
-    notes = [mood_note(life) for life in lives]
+    notes = ["\n".join(filter(None, [mood_note(life), lore_for(life, [question])])) for life in lives]
     with ThreadPoolExecutor(min(len(lives), 32)) as pool:
         try:
             asking = [

@@ -48,7 +48,7 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         required=False,
         allow_empty_file=True,
         help_text=_("A browser gives no path, so the file's text is copied into the managed file."),
-        widget=forms.FileInput(attrs={"accept": ".md,.markdown,.json,.png"}),
+        widget=forms.FileInput(attrs={"accept": ".md,.markdown,.json,.png,.charx"}),
     )
     #: A digest of the managed file's text when the form was opened.
     seen = forms.CharField(required=False, widget=forms.HiddenInput)

@@ -12,6 +12,7 @@ from dsh_web.core.errors import Conflict, NotFound
 from dsh_web.core.files import keep_copy
 from dsh_web.core.text import clip
 from lives import identity
+from lives.cards.contents import copy_card
 from lives.identity import IdentityError, IdentityTooLarge
 from lives.models import Life
 from senses.engine.moment import Moment
@@ -128,4 +129,6 @@ def duplicate_life(life: Life) -> Life:
     ):
         setattr(copy, name, getattr(life, name))
     copy.name = clip(_("%(name)s (copy)") % {"name": life.name}, 100)
-    return save_life(copy, life.read_identity())
+    save_life(copy, life.read_identity())
+    copy_card(life, copy)
+    return copy

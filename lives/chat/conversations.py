@@ -16,6 +16,7 @@ from dsh_web.core.llm.targets import target_for
 from dsh_web.core.models import Purpose
 from dsh_web.core.task_names import Task
 from dsh_web.core.text import clip, one_line
+from lives.cards.turns import greeting_of, lore_for_turn
 from lives.chat.attachments import attach, free_name
 from lives.chat.feelings import count_only, event_id, feel, hear_message, listener, session_key
 from lives.chat.models import Conversation, Message
@@ -54,26 +55,28 @@ def start(user: User, life: Life | None = None, mind: Mind | None = None) -> Con
     if life is None:
         return Conversation.objects.create(user=user, mind=mind or Directory().default)
     conversation = Conversation.objects.create(user=user, life=life, life_name=life.name)
-    conversation.messages.create(role=Role.ASSISTANT, **_greeting(life))
+    conversation.messages.create(role=Role.ASSISTANT, **_greeting(life, conversation))
     return conversation
 
 
 def refresh_greeting(conversation: Conversation) -> None:
     """Until the user has answered it, it follows the life."""
     if conversation.life and not conversation.messages.filter(role=Role.USER).exists():
-        greeting = _greeting(conversation.life)
+        greeting = _greeting(conversation.life, conversation)
         conversation.messages.exclude(text=greeting["text"]).update(**greeting)
 
 
-def _greeting(life: Life) -> dict[str, Any]:
-    text = life.greeting or _("Hello, this is %(name)s. What is on your mind?") % {"name": life.name}
+def _greeting(life: Life, conversation: Conversation) -> dict[str, Any]:
+    own = greeting_of(life, conversation)
+    text = own or _("Hello, this is %(name)s. What is on your mind?") % {"name": life.name}
     # With no tokens it stays out of the prompt: only a greeting of the life's own says anything about it.
-    return {"text": text, "tokens": estimate(life.greeting)}
+    return {"text": text, "tokens": estimate(own)}
 
 
 def send(conversation: Conversation, text: str, key: str = "", files: Mapping[str, str] = {}) -> list[Message]:
     """The message and its reply, which a worker will write. A repeat gives the first pair again."""
     check_question(text)
+    lore = lore_for_turn(conversation.life, conversation, text)  # before the lock: patterns can take a while
     with _turn(conversation):
         latest = list(conversation.messages.reverse()[:2])[::-1]
         busy = bool(latest) and latest[-1].unfinished
@@ -82,7 +85,7 @@ def send(conversation: Conversation, text: str, key: str = "", files: Mapping[st
         if busy:
             raise Conflict(_("A reply is still being written. Wait for it, or stop it."))
         attached = [attach(conversation, name, content) for name, content in files.items()]
-        notes = [hear_message(conversation, text), *(f"[Attached: {each}]" for each in attached)]
+        notes = [hear_message(conversation, text), *(f"[Attached: {each}]" for each in attached), lore]
         note = "\n".join(filter(None, notes))
         message = conversation.messages.create(
             role=Role.USER, text=text, note=note, key=key, tokens=estimate(text + note)

@@ -10,6 +10,7 @@ from slugify import slugify
 
 from dsh_web.core.errors import Problem
 from dsh_web.core.text import clip, one_line
+from lives.cards.contents import Contents
 from lives.exporting import folders_seal
 from lives.models import ID_PATTERN, Life, tidy_tags
 from lives.records import tidy_persona
@@ -44,11 +45,24 @@ class Draft:
     #: What of the file was not taken.
     note: str = ""
     origin: str = field(init=False)
+    #: The rest of a character card.
+    contents: Contents | None = None
+    #: The identities that earlier releases read from the same file, by origin.
+    earlier_readings: dict[str, str] = field(default_factory=dict)
+    #: Its identity is only its name, and so does not tell it from a namesake.
+    is_only_lore: bool = False
 
     def __post_init__(self) -> None:
         self.persona = tidy_persona(self.persona)
         parts = (self.life.id, self.life.name, self.life.agent, self.persona)
         self.origin = hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+    @property
+    def origins(self) -> set[str]:
+        return {self.origin, *self.earlier_readings}
+
+    def add_note(self, sentence: str) -> None:
+        self.note = f"{self.note} {sentence}".strip()
 
 
 def draft(fields: dict[str, Any], persona: str, stem: str, **more: str) -> Draft:

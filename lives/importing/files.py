@@ -35,8 +35,8 @@ def walk(path: Path) -> Iterator[Path]:
 def check_file(name: PurePath, size: int) -> None:
     """Before it is read."""
     suffix = name.suffix.lower()
-    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png", ".zip"):
-        raise NotAPersona(_("Only Markdown, JSON, PNG, YAML and ZIP files are read."))
+    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png", ".charx", ".zip"):
+        raise NotAPersona(_("Only Markdown, JSON, PNG, CHARX, YAML and ZIP files are read."))
     if suffix in identity.MARKDOWN and size > identity.LARGEST_FILE:
         raise identity.IdentityTooLarge
     limit = LARGEST_SETTINGS if suffix in SETTINGS else limits.UPLOAD_BYTES
@@ -69,6 +69,8 @@ def read_persona(name: PurePath, data: bytes) -> Draft:
         found = cards.from_json(data, stem)
     elif suffix == ".png":
         found = cards.from_png(data, stem)
+    elif suffix == ".charx":
+        found = cards.from_charx(data, stem)
     else:
         file = agent_markdown.split(decode(data))
         fields = file.fields()

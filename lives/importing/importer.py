@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -19,6 +18,8 @@ from dsh_web.core.documents import Unreadable
 from dsh_web.core.errors import Problem, from_validation
 from dsh_web.core.text import storable
 from lives import identity
+from lives.cards import contents
+from lives.cards.updating import update_card
 from lives.importing import files
 from lives.importing.drafts import DETAILS, Draft, NotAPersona, details_of, text
 from lives.importing.new_lives import store_new
@@ -30,6 +31,9 @@ logger = logging.getLogger(__name__)
 
 #: How many are looked up and stored together.
 BATCH = 250
+#: A batch also ends when its cards hold this much, since a small file can unpack to a large card.
+BATCH_BYTES = 20 * 2**20
+Item = TypeVar("Item")
 STATES = {
     "imported": gettext_lazy("imported"),
     "unchanged": gettext_lazy("unchanged"),
@@ -58,6 +62,12 @@ class Reading:
     source: str
     result: Draft | Problem
 
+    @property
+    def size(self) -> int:
+        if isinstance(self.result, Draft) and self.result.contents:
+            return self.result.contents.size
+        return 0
+
 
 class Importer:
     def __init__(self, *, dry: bool = False) -> None:
@@ -77,7 +87,7 @@ class Importer:
     def from_paths(self, paths: Iterable[Path]) -> Iterator[tuple[int, Outcome]]:
         """Each outcome comes with the number of its file, counted from 1."""
         numbered = ((number, reading) for number, path in enumerate(paths, 1) for reading in _read_path(path))
-        while batch := list(islice(numbered, BATCH)):
+        for batch in _batches(numbered, lambda pair: pair[1].size):
             numbers, readings = zip(*batch, strict=True)
             yield from zip(numbers, self._store_all(readings), strict=True)
 
@@ -94,8 +104,7 @@ class Importer:
         return self._store_one(_reading(source, read))
 
     def _store_all(self, readings: Iterable[Reading]) -> Iterator[Outcome]:
-        remaining = iter(readings)
-        while batch := list(islice(remaining, BATCH)):
+        for batch in _batches(readings, lambda reading: reading.size):
             drafts = [reading.result for reading in batch if isinstance(reading.result, Draft)]
             stored = self._store_together(drafts)
             for reading in batch:
@@ -130,7 +139,7 @@ class Importer:
         """Whether it was `imported` or `unchanged`, and under which id."""
         life = draft.life
         wish = life.id
-        if earlier := Life.objects.filter(origin=draft.origin).order_by().first():
+        if earlier := Life.objects.filter(origin__in=draft.origins).order_by().first():
             return self._update(earlier, draft)
         namesake = Life.objects.filter(pk=wish, name=life.name).first()
         if namesake and _has_same_identity(namesake, draft):
@@ -141,10 +150,24 @@ class Importer:
         life.origin = draft.origin
         life.origin_details = details_of(life)
         if not self.dry:
-            save_life(life, draft.persona)
+            with transaction.atomic():
+                save_life(life, draft.persona)
+                if draft.contents:
+                    contents.store(life, draft.contents)
         return "imported", life.id
 
     def _update(self, present: Life, draft: Draft) -> tuple[str, str]:
+        has_new_card = update_card(present, draft, dry=self.dry)
+        try:
+            state, life_id = self._update_details(present, draft)
+        except NotAPersona:
+            if not has_new_card:
+                raise
+            draft.add_note(_("Only its card was updated. Its other fields were left as you have them."))
+            return "imported", present.id
+        return "imported" if has_new_card else state, life_id
+
+    def _update_details(self, present: Life, draft: Draft) -> tuple[str, str]:
         """The same persona has come again. Its other fields follow the file, unless they were edited here."""
         offered = details_of(draft.life)
         if offered in (present.origin_details, details_of(present)):
@@ -169,6 +192,20 @@ class Importer:
     def _outcome(self, source: str, state: str, detail: str) -> Outcome:
         self.counts[state] += 1
         return Outcome(storable(source), state, storable(detail))
+
+
+def _batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+    batch = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if len(batch) == BATCH or size > BATCH_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
 
 
 def _read_path(path: Path) -> Iterator[Reading]:
@@ -233,10 +270,11 @@ def _plainly_new(drafts: list[Draft]) -> list[Draft]:
     """Those that share no id and no origin with a stored life or an earlier draft, and need a managed file."""
     stored = Life.objects.order_by()
     ids = set(stored.filter(pk__in=[draft.life.id for draft in drafts]).values_list("pk", flat=True))
-    origins = set(stored.filter(origin__in=[draft.origin for draft in drafts]).values_list("origin", flat=True))
+    offered = [origin for draft in drafts for origin in draft.origins]
+    origins = set(stored.filter(origin__in=offered).values_list("origin", flat=True))
     new = []
     for draft in drafts:
-        if not draft.life.agent and draft.life.id not in ids and draft.origin not in origins:
+        if not draft.life.agent and draft.life.id not in ids and origins.isdisjoint(draft.origins):
             new.append(draft)
         ids.add(draft.life.id)
         origins.add(draft.origin)
@@ -246,6 +284,8 @@ def _plainly_new(drafts: list[Draft]) -> list[Draft]:
 def _has_same_identity(life: Life, draft: Draft) -> bool:
     if draft.life.agent:
         return life.agent == draft.life.agent
+    if draft.is_only_lore and draft.contents and contents.stored_digest(life) != draft.contents.digest:
+        return False
     return _holds(life.identity_path, draft)
 
 

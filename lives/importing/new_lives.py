@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import DatabaseError, transaction
 
 from lives import identity
+from lives.cards import contents
 from lives.importing.drafts import Draft, details_of
 from lives.models import Life, search_text_of
 from lives.records import check_identity
@@ -18,12 +19,16 @@ logger = logging.getLogger(__name__)
 
 def store_new(drafts: Sequence[Draft]) -> set[str]:
     """In one transaction. Returns the ids that were stored: the others need `save_life`, which says what is wrong."""
-    written = [draft.life for draft in drafts if _prepare(draft) and _write(draft)]
+    ready = [draft for draft in drafts if _prepare(draft) and _write(draft)]
+    written = [draft.life for draft in ready]
     if not written:
         return set()
     try:
         with transaction.atomic():
             Life.objects.bulk_create(written)
+            for draft in ready:
+                if draft.contents:
+                    contents.store(draft.life, draft.contents)
     except DatabaseError as error:
         logger.warning("%d lives could not be stored together, and will be tried one by one: %s", len(written), error)
         for life in written:
