@@ -15,6 +15,7 @@ urlpatterns = [
     path("chat/", include("lives.chat.urls")),
     path("", include("lives.urls")),
     path("", include("lives.memory.urls")),
+    path("settings/lives/@<slug:id>/", include("lives.cards.urls")),
     path("", include("voice.urls")),
     path("", include("senses.urls")),
     path("", include("dsh_web.core.urls")),

@@ -20,6 +20,7 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.text import clip
+from lives.cards.lore import lore_for
 from lives.memory.audiences import NOWHERE, Asker
 from lives.memory.keeping import keep_consultations
 from lives.memory.recall import recall_for_consultation
@@ -122,7 +123,7 @@ def consult_each(
 
 
 def _note_for(life: Life, question: str, asker: Asker) -> str:
-    notes = [mood_note(life), recall_for_consultation(life, asker, question).note]
+    notes = [mood_note(life), lore_for(life, [question]), recall_for_consultation(life, asker, question).note]
     return "\n".join(filter(None, notes))
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Conflict, NotFound, Problem
 from dsh_web.core.text import clip, one_line
+from lives.cards.lore import lore_for
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
 from lives.consultation import mood_note
@@ -31,7 +32,7 @@ State = Message.State
 
 def turn_note(life: Life, conversation: Conversation, text: str) -> str:
     """What this life alone gets, last in its request. In another round, `text` is the last message that was typed."""
-    notes = [mood_note(life)]
+    notes = [mood_note(life), lore_for(life, [text])]
     return "\n".join(filter(None, notes))
 
 

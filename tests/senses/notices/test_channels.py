@@ -1,3 +1,6 @@
+import io
+import logging
+
 """The real Apprise, against stand-ins on loopback."""
 
 import json
@@ -36,6 +39,15 @@ class Service(Scripted):
 
 
 @pytest.fixture
+def app_log():
+    """What reaches the root logger. `caplog` also listens to loggers that do not propagate."""
+    handler = logging.StreamHandler(io.StringIO())
+    logging.root.addHandler(handler)
+    yield handler.stream
+    logging.root.removeHandler(handler)
+
+
+@pytest.fixture
 def service():
     with Service() as running:
         yield running
@@ -62,7 +74,7 @@ def test_a_notice_arrives_once_redacted_and_calls_nobody(service, notice, url):
     assert [word for word in ("@all", "<!channel>", "hunter22") if word in body] == []
 
 
-def test_a_failing_channel_is_tried_a_few_times_and_shown(clock, service, notice, user, caplog):
+def test_a_failing_channel_is_tried_a_few_times_and_shown(clock, service, notice, user, app_log):
     service.status = 403
     user.post("/settings/notices/channels/", {"url": f"json://{service.address}/{SECRET}"})
     delivering.queue_deliveries(notice)
@@ -71,7 +83,7 @@ def test_a_failing_channel_is_tried_a_few_times_and_shown(clock, service, notice
         clock.shift(60)
     page = user.get("/settings/notices/").text
     assert (len(service.bodies), Delivery.objects.get().state, "403" in page) == (4, "failed", True)
-    assert SECRET not in page + caplog.text + str(list(Delivery.objects.values()))
+    assert SECRET not in page + app_log.getvalue() + str(list(Delivery.objects.values()))
 
 
 def test_the_test_button_names_the_cause(service, user, monkeypatch):
