@@ -1,9 +1,8 @@
-import io
-import logging
-
 """The real Apprise, against stand-ins on loopback."""
 
+import io
 import json
+import logging
 import zipfile
 
 import pytest
