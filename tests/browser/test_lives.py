@@ -35,7 +35,6 @@ def test_a_life_is_added_edited_bound_to_a_file_filled_from_another_and_asked(mo
     page.get_by_label("Agent file").fill("")
     upload = {"name": "other.md", "mimeType": "text/markdown", "buffer": b"Uploaded."}
     page.get_by_label("Or fill it from a file").set_input_files(upload)
-    page.get_by_role("button", name="Save").click()  # the box is filled for review first
     expect(page.get_by_label("Persona")).to_have_value("Uploaded.")
     assert save_and_ask() == "Uploaded."
     assert external.read_text() == text
