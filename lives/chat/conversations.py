@@ -15,7 +15,6 @@ from dsh_web.core.errors import Conflict, Disabled, NotFound
 from dsh_web.core.llm.targets import target_for
 from dsh_web.core.models import Purpose
 from dsh_web.core.task_names import Task
-from dsh_web.core.text import clip, one_line
 from lives.cards.turns import greeting_of, lore_for_turn
 from lives.chat import tables
 from lives.chat.attachments import attach, free_name
@@ -106,9 +105,7 @@ def send(conversation: Conversation, text: str, key: str = "", files: Mapping[st
             language=str(translation.get_language()),
             claimed_at=timezone.now(),
         )
-        conversation.title = conversation.title or clip(one_line(text[:500]), 40)
-        conversation.updated_at = timezone.now()
-        conversation.save(update_fields=["title", "updated_at"])
+        conversation.mark_written(text)
         wake_writer(reply.pk)
     return [message, reply]
 

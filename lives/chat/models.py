@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.errors import Disabled
+from dsh_web.core.text import clip, one_line
 from lives.models import Life
 from senses.models import Mind
 
@@ -37,6 +38,12 @@ class Conversation(models.Model):
 
     def __str__(self) -> str:
         return self.title or (self.speaker if self.life_name else str(_("New chat")))
+
+    def mark_written(self, text: str) -> None:
+        """It moves to the top of the list, and its first message gives it a title."""
+        self.title = self.title or clip(one_line(text[:500]), 40)
+        self.updated_at = timezone.now()
+        self.save(update_fields=["title", "updated_at"])
 
     @property
     def standalone(self) -> bool:

@@ -9,7 +9,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Conflict, NotFound, Problem
-from dsh_web.core.text import clip, one_line
+from dsh_web.core.text import clip
 from lives.cards.lore import lore_for
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
@@ -149,9 +149,7 @@ def _addressed(conversation: Conversation, text: str) -> list[Seat]:
 
 
 def _add_message(conversation: Conversation, text: str, key: str = "", move: str = "") -> Message:
-    conversation.title = conversation.title or clip(one_line(text[:500]), 40)
-    conversation.updated_at = timezone.now()
-    conversation.save(update_fields=["title", "updated_at"])
+    conversation.mark_written(text)
     return conversation.messages.create(role=Role.USER, text=text, key=key, move=move)
 
 
