@@ -1,5 +1,9 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
+
+from tests.support import DATA
 
 
 @pytest.fixture
@@ -61,6 +65,56 @@ def test_the_orders_of_events_in_other_browsers(box, events, sends):
         ? (box.dispatchEvent(new Event(event)), [])
         : !box.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', keyCode: event, cancelable: true})))"""
     assert box.evaluate(replay, events) == sends
+
+
+def replay_keys(page, steps):
+    """Through the browser's own input, with the times that the steps give, however slow this machine is."""
+    browser = page.context.new_cdp_session(page)
+    page.evaluate("""() => {
+        window.waited = 0
+        Object.defineProperty(Event.prototype, 'timeStamp', {get: () => window.waited})
+    }""")
+
+    def key(kind, name, code, number):
+        event = {"type": kind, "key": name, "code": code, "windowsVirtualKeyCode": number}
+        browser.send("Input.dispatchKeyEvent", event | ({"text": "\r"} if (kind, number) == ("keyDown", 13) else {}))
+
+    for step in steps:
+        match step:
+            case ["down", *which]:
+                key("keyDown", *which)
+            case ["up", *which]:
+                key("keyUp", *which)
+            case ["enter", number]:
+                key("keyDown", "Enter", "Enter", number)
+                key("keyUp", "Enter", "Enter", 13)
+            case ["compose", text]:
+                browser.send("Input.imeSetComposition", {"text": text, "selectionStart": 0, "selectionEnd": 0})
+            case ["commit", text]:
+                browser.send("Input.insertText", {"text": text})
+            case ["wait", milliseconds]:
+                page.evaluate("(more) => window.waited += more", milliseconds)
+
+
+def reported(name):
+    return json.loads((DATA / "reports" / name).read_bytes())
+
+
+def test_the_committing_enter_sends_nothing_though_it_comes_after_the_composition(page, box):
+    box.focus()
+    replay_keys(page, reported("ime-enter-after-end.json"))
+    box.press("!")
+    box.press("Enter")
+    expect(page.locator(".reply")).to_contain_text("Fine.")
+    assert page.locator(".said").all_inner_texts() == ["ni!"]
+
+
+@pytest.mark.parametrize("enter", [229, 13])
+def test_enter_sends_after_a_candidate_was_picked_with_the_mouse(page, box, enter):
+    box.focus()
+    replay_keys(page, [*reported("ime-newline.json")[:-1], ["enter", enter]])
+    expect(page.locator(".said")).to_have_text(["你"])
+    expect(box).to_have_value("")
 
 
 def test_the_box_grows_and_a_draft_outlives_a_reload_and_a_failed_send(app, page, box):
