@@ -1,8 +1,10 @@
 """What is deleted or edited is gone from every file, and nothing else is."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from dsh_web.core.models import Preferences
@@ -118,3 +120,15 @@ def test_the_default_label_follows_the_language(db):
     VoiceSettings.objects.update(label="Mine")
     Preferences(language="en").save()
     assert VoiceSettings.load().label == "Mine"
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [("zh-hans", "inner voice", "内心独白"), ("zh-hans", "小鱼", "小鱼"), ("en", "inner voice", "inner voice")],
+)
+def test_an_upgrade_translates_the_default_label(db, language, before, after):
+    Preferences(language=language).save()
+    VoiceSettings.load()
+    VoiceSettings.objects.update(label=before)
+    import_module("voice.migrations.0005_chinese_label").translate_default_label(apps, None)
+    assert VoiceSettings.load().label == after
