@@ -56,6 +56,7 @@ class LifeOut(BaseModel):
     checks_in: bool = False
     greeting: str
     error: str | None = Field(description="Why its identity cannot be read, if it cannot")
+    warnings: list[str] = Field([], description="What this request gave that was not kept")
 
 
 class Lives(BaseModel):
@@ -75,7 +76,7 @@ def describe(life: Life) -> dict[str, Any]:
     except IdentityError as problem:
         persona = ""
         error = str(problem)
-    stored = {name: getattr(life, name) for name in LifeOut.model_fields.keys() - {"persona", "error"}}
+    stored = {name: getattr(life, name) for name in LifeOut.model_fields.keys() - {"persona", "error", "warnings"}}
     return stored | {"persona": "" if life.agent else persona, "error": error}
 
 
@@ -92,6 +93,13 @@ def apply(life: Life, changes: LifeChanges) -> Life:
     return save_life(life, changes.persona)
 
 
+def save_and_describe(life: Life, changes: LifeChanges) -> dict[str, Any]:
+    described = describe(apply(life, changes))
+    if life.agent and changes.persona:
+        described["warnings"] = [_("`persona` was not kept, because the Agent file is the sole identity.")]
+    return described
+
+
 @router.get("/lives", response=answers(Lives))
 def list_lives(request: HttpRequest, query: Query[LifeQuery]) -> Any:
     lives = containing(Life.objects.all(), query.q)
@@ -102,7 +110,7 @@ def list_lives(request: HttpRequest, query: Query[LifeQuery]) -> Any:
 
 @router.post("/lives", response=answers(LifeOut, 201))
 def create_life(request: HttpRequest, body: NewLife) -> Any:
-    return Status(201, describe(apply(Life(id=body.id), body)))
+    return Status(201, save_and_describe(Life(id=body.id), body))
 
 
 @router.get("/lives/{id}", response=answers(LifeOut))
@@ -115,7 +123,7 @@ def change_life(request: HttpRequest, id: str, body: LifeChanges) -> Any:
     life = get_life(id)
     if body.id not in (None, life.id):
         raise Problem(_("A life's ID cannot change. Create another life instead."))
-    return describe(apply(life, body))
+    return save_and_describe(life, body)
 
 
 @router.delete("/lives/{id}", response=answers(LifeOut))

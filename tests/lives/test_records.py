@@ -71,6 +71,14 @@ def test_an_external_file_is_never_copied_changed_or_deleted(user, api, settings
     assert not (settings.DSH_HOME / "digital-life").exists()
 
 
+def test_the_api_says_when_a_file_wins_over_a_persona(api, external):
+    both = {"agent": str(external), "persona": "Typed."}
+    created = api.call("POST", "/lives", both | {"id": "mentor", "name": "M", "category": "business"}, 201)
+    for answer in (created, api.call("PATCH", "/lives/mentor", both)):
+        assert (answer["persona"], "`persona` was not kept" in answer["warnings"][0]) == ("", True)
+    assert api.call("PATCH", "/lives/mentor", api.get("/lives/mentor"))["warnings"] == []
+
+
 def test_a_missing_file_is_a_clear_error_and_the_life_can_still_be_disabled(model, user, api, external):
     api.add_life(agent=str(external))
     external.unlink()
