@@ -3,11 +3,19 @@ window.__ModuleLoader__.load({
   id: 'dsh-web-bridge',
   factory(require) {
     async function start(ctx) {
+      let isOldHarness = false
+      async function send(question, details, signal) {
+        if (!isOldHarness) {
+          const request = { method: 'POST', headers: { 'content-type': 'application/json' }, signal }
+          const response = await fetch('api/dsh-web', { ...request, body: JSON.stringify({ question, details }) })
+          if (response.status !== 404) return response.json()
+        }
+        const result = await ctx.connection.rpc.call('/dsh-web', question, details, signal)
+        isOldHarness = true
+        return result
+      }
       async function ask(question, details = {}, signal) {
-        const request = { method: 'POST', headers: { 'content-type': 'application/json' }, signal }
-        const response = await fetch('api/dsh-web', { ...request, body: JSON.stringify({ question, details }) })
-        const isOldHarness = response.status === 404
-        const result = await (isOldHarness ? ctx.connection.rpc.call('/dsh-web', question, details, signal) : response.json())
+        const result = await send(question, details, signal)
         if (!result.ok) throw new Error(result.error.message)
         return result.value
       }

@@ -61,7 +61,8 @@ export default function ({ ctx, ask, react, h, say, quiet, language, place, useN
     }
     if (away) return away
     if (source === undefined || !presence) return notice(say('opening'))
-    return notice(h('a', { href: addressOf(presence.url, path).href, target: '_blank' }, say('outside')))
+    const link = { href: addressOf(presence.url, path).href, target: '_blank', style: { color: 'var(--dsw-alias-label-primary)' } }
+    return notice(say('unframed'), ' ', h('a', link, say('outside')))
   }
 
   function Tab({ name, chosen, choose }) {

@@ -9,8 +9,9 @@ const WORDS = {
   away: ['dsh-web is not running', 'dsh-web 没有运行'],
   start: ['Start it with “dsh-web serve”. This page will notice.', '运行“dsh-web serve”即可启动，本页会自动恢复。'],
   opening: ['Opening…', '正在打开…'],
+  unframed: ['This page cannot be shown here.', '此页面无法在这里显示。'],
   outside: ['Open it in dsh-web', '在 dsh-web 中打开'],
-  asking: ['Consulting…', '正在咨询…'],
+  asking: ['Consulting…', '正在请教…'],
 }
 
 export default function ({ ctx, require, ask }) {
@@ -42,6 +43,15 @@ export default function ({ ctx, require, ask }) {
     return () => listeners.delete(listener)
   }
 
+  /** A slot may be of another kind in another version of the harness. That must not cost the other parts. */
+  function place(options, view) {
+    try {
+      ctx.slots.inject(options.name, () => ctx.slots.register(options, view))
+    } catch (error) {
+      console.info(`[dsh-web] Nothing is shown in ${options.name}: ${error.message}`)
+    }
+  }
+
   ctx.effect(() => {
     const timer = setInterval(refresh, POLL_MS)
     document.addEventListener('visibilitychange', refresh)
@@ -57,7 +67,7 @@ export default function ({ ctx, require, ask }) {
     language,
     say: (key) => WORDS[key][Number(isChinese())],
     quiet: { color: 'var(--dsw-alias-label-tertiary)', fontSize: 12 },
-    place: (options, view) => ctx.slots.inject(options.name, () => ctx.slots.register(options, view)),
+    place,
     useNews: () => react.useSyncExternalStore(subscribe, () => news),
     follow(chosen) {
       session = chosen
