@@ -18,8 +18,9 @@ USAGE = f"usage: dsh-web hook {'|'.join(HARNESSES)}\n\nReads a hook's JSON on st
 PATIENCE_SECONDS = 2
 LOOPBACK_SECONDS = 0.2
 RESTART_SECONDS = 20
-#: On Windows: DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP, so that the app outlives the harness's console.
-DETACHED = 0x208 if os.name == "nt" else 0
+#: On Windows: CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP, so that the app outlives the harness's console. With
+#: no console at all, the Python that dsh-web.exe starts would open a window of its own.
+DETACHED = 0x8000200 if os.name == "nt" else 0
 #: All that the app's readers use.
 FORWARDED = (
     *("hook_event_name", "session_id", "cwd", "transcript_path", "prompt_id", "turn_id", "agent_id"),

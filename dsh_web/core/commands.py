@@ -2,9 +2,9 @@
 
 import argparse
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -85,14 +85,17 @@ def own_program() -> list[str]:
 
 
 def shell_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Double quotes suit cmd, PowerShell and Git Bash alike. A user's folder may be O'Neil or R&D, with no space in it.
+    return " ".join(word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"' for word in words)
 
 
 def command_line(*arguments: str) -> str:
     """One of our commands, fit to be pasted into another terminal."""
     home = os.environ.get("DSH_HOME")
     prefix = ""
-    if home and os.name != "nt":
+    if home and sys.platform != "win32":
         folder = os.path.abspath(os.path.expanduser(home))
         prefix = f"DSH_HOME={shlex.quote(folder)} "
     return prefix + shell_line([*own_program(), *arguments])

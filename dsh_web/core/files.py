@@ -29,6 +29,12 @@ def write_atomically(path: Path, content: str | bytes, *, mode: int = 0o600, dur
         file.write(content.encode() if isinstance(content, str) else content)
 
 
+def write_if_changed(path: Path, content: bytes) -> None:
+    """For a file that is made again and again from something else."""
+    if not (path.exists() and path.read_bytes() == content):
+        write_atomically(path, content, durable=False)
+
+
 def keep_copy(path: Path) -> Path:
     copy = path.with_name(f"{path.name}.{datetime.now(UTC):%Y%m%dT%H%M%S%f}.bak")
     write_atomically(copy, path.read_bytes())

@@ -19,26 +19,17 @@ from dsh_web.core import limits
 from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.language import saved_language
 from dsh_web.core.text import compact_json, parse_json, storable
-from dsh_web.core.tools import Caller, enabled_tools, find_tool
+from dsh_web.core.tools import Caller, find_tool
 from dsh_web.harness.mcp_callers import folder_of
 from dsh_web.harness.mcp_gate import with_database
+from dsh_web.harness.mcp_listing import listing
 
 #: For each call that is running, what tells it that nobody waits for it any more.
 _running: dict[tuple[str, ...], list[threading.Event]] = defaultdict(list)
 
 
 async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-    return types.ListToolsResult(
-        tools=[
-            types.Tool(
-                name=tool.name,
-                description=tool.description,
-                input_schema=tool.describe()["parameters"],
-                annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=False),
-            )
-            for tool in await with_database(enabled_tools)
-        ]
-    )
+    return types.ListToolsResult.model_validate(await with_database(listing))
 
 
 async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:

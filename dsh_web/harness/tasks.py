@@ -13,6 +13,7 @@ from dsh_web.harness import catching_up
 from dsh_web.harness.adopting import run
 from dsh_web.harness.adopting.old_plugins import note_old_voice
 from dsh_web.harness.connectors.dsh import write_words
+from dsh_web.harness.connectors.hooks import Codex
 from dsh_web.harness.models import Adoption, OwnCall, PendingCall, Whereabouts
 from senses.history.forgetting import forget_old_history
 from voice.diary import forget_old_entries
@@ -27,6 +28,7 @@ def sweep() -> None:
     mark_alive("ticks")
     note_old_voice()
     write_words()
+    Codex().renew_relay()
     now = timezone.now()
     if take_turn("tidying", TIDY_SECONDS):
         for old in (

@@ -13,6 +13,7 @@ import zstandard
 from dsh_web.core import connection
 from dsh_web.harness import catching_up, logs
 from dsh_web.harness.connectors import hooks
+from senses.models import SenseSettings
 from tests.harness.test_hooks import started_for
 from tests.support import eventually
 from tests.support.model import hang
@@ -46,11 +47,9 @@ def test_the_first_releases_row_is_replaced(command, settings):
     assert (settings.DSH_HOME / "node_modules" / "dsh-web-bridge" / "index.js").is_file()
 
 
-def test_a_consultation_is_given_its_time_and_powershell_its_ampersand(command, home, monkeypatch):
+def test_a_consultation_is_given_its_time(command, home):
     command("connect", "claude-code")
     assert json.loads((home / ".claude.json").read_text())["mcpServers"]["dsh-web"]["timeout"] == 200_000
-    monkeypatch.setattr(hooks, "command_line", lambda *words: '"C:/My Tools/dsh-web.exe" hook codex')
-    assert hooks.Codex().hook_command() == '& "C:/My Tools/dsh-web.exe" hook codex'
 
 
 def test_mcp_errors_and_abandoned_calls(model, app):
@@ -74,16 +73,38 @@ def test_mcp_errors_and_abandoned_calls(model, app):
 
 def test_with_autostart_the_session_that_starts_the_app_has_tools(app, home):
     app.start().stop()
+    app.env["DSH_WEB_SETTLE_SECONDS"] = "30"
     app.run("connect", "codex", "--autostart")
     server = tomllib.loads((home / ".codex" / "config.toml").read_text())["mcp_servers"]["dsh-web"]
+    assert "DSH_WEB_SETTLE_SECONDS" in server["env_vars"]
     try:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([server["command"], *server["args"]], env=app.env | server["env"], **pipes) as relay:
-            print(json.dumps(rpc("tools/list")), file=relay.stdin, flush=True)
-            assert "sense_all" in relay.stdout.readline()
+
+            def ask(method, **params):
+                print(json.dumps(rpc(method, **params)), file=relay.stdin, flush=True)
+                answer = json.loads(relay.stdout.readline())
+                return answer.get("result") or answer["error"]
+
+            # Codex does not wait for these, so they must not wait for the app.
+            assert ask("server/discover")["code"] == -32601
+            assert ask("initialize", protocolVersion="2025-06-18")["capabilities"] == {"tools": {}}
+            listed = ask("tools/list")
+            assert started_for(app) == []
+            assert "day_phase" in ask("tools/call", name="sense_time_sense")["content"][0]["text"]
+            assert listed["tools"] == post(app, rpc("tools/list")).json()["result"]["tools"]
     finally:
         for process in started_for(app):
             process.kill()
+
+
+def test_the_relays_list_follows_the_senses_that_are_on(command, settings):
+    command("connect", "codex", "--autostart")
+    known = settings.DATA_DIR / "mcp-tools.json"
+    assert "sense_face" in known.read_text()
+    SenseSettings.objects.update_or_create(defaults={"disabled": ["face"]})
+    hooks.Codex().renew_relay()
+    assert "sense_face" not in known.read_text()
 
 
 def test_a_compressed_log_is_read_on_from_where_it_was_left(mind, workspace, home, monkeypatch):

@@ -11,7 +11,7 @@ from yaml import Node, SequenceNode
 
 from dsh_web.core import connection
 from dsh_web.core.commands import own_program
-from dsh_web.core.files import write_atomically
+from dsh_web.core.files import write_atomically, write_if_changed
 from dsh_web.core.language import saved_language
 from dsh_web.core.text import compact_json
 from dsh_web.harness.connectors import patch_rows
@@ -117,9 +117,8 @@ def write_words() -> None:
             "back": _("dsh-web is reachable again."),
         }
     path = settings.DATA_DIR / "bridge" / "words.json"
-    content = json.dumps(words).encode()
-    if path.parent.is_dir() and not (path.exists() and path.read_bytes() == content):
-        write_atomically(path, content, durable=False)
+    if path.parent.is_dir():
+        write_if_changed(path, json.dumps(words).encode())
 
 
 def _bridge_is_outdated() -> bool:

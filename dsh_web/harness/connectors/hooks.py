@@ -15,14 +15,19 @@ from dsh_web.core import connection
 from dsh_web.core.commands import command_line, own_program
 from dsh_web.harness.connectors.base import Connector, Edit
 from dsh_web.harness.connectors.user_file import Change, UserFile
+from dsh_web.harness.mcp_listing import save_listing
 from lives.models import CONSULTATION_SECONDS
 
 SERVER = "dsh-web"
 RELAY = "mcp-relay"
+#: The starts of the names that the app reads from its environment.
+APP_VARIABLES = ("DSH_WEB_", "DEEPSEEK_", "TZ", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_", "PYTHON")
 #: Both would give up on a call after a minute.
 CALL_SECONDS = CONSULTATION_SECONDS + 20
 #: That hook only says which project a call of our own tools comes from.
 MATCHERS = {"PreToolUse": f"mcp__{SERVER}__.*"}
+#: In seconds. Codex warns at each start of a longer one.
+TIMEOUTS = {"Interrupt": 3}
 #: Ours alone, and not a line of the user's that also runs it.
 OUR_LINE = re.compile(r"""[^;|&$`]*dsh[-_]web(\.exe)?["']? status-line""", re.IGNORECASE)
 OUR_COMMAND = re.compile(r"""dsh[-_]web(\.exe)?["']? hook (claude-code|codex)$""", re.IGNORECASE)
@@ -119,8 +124,8 @@ class Hooked(Connector):
         return connection.is_revoked() or not (is_current or RELAY in servers)
 
     def add_hooks(self, document: Any) -> None:
-        wanted = {"type": "command", "command": self.hook_command(), "timeout": 5}
         for event in self.events:
+            wanted = {"type": "command", "command": self.hook_command(), "timeout": TIMEOUTS.get(event, 5)}
             groups = document.setdefault("hooks", {}).setdefault(event, [])
             present = [hook for group in groups for hook in group.get("hooks", []) if _is_ours(hook)]
             for hook in present:
@@ -198,13 +203,23 @@ class Codex(Hooked):
         command = super().hook_command()
         return f"& {command}" if command.startswith('"') else command
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.renew_relay()
+
+    def renew_relay(self) -> None:
+        if self.autostart_path.exists():
+            save_listing()
+
     def relay(self) -> dict[str, Any]:
-        """Codex never tries again a server that was down at its start, so this one starts the app and waits for it."""
+        """Codex never tries again a server that was down at its start, so this one stands in until the app is up."""
         program, *arguments = own_program()
         return {
             "command": program,
             "args": [*arguments, RELAY, self.name],
             "env": {"DSH_HOME": str(settings.DSH_HOME)},
+            # Codex passes on only the variables that are named, and the app may be started from here.
+            "env_vars": sorted(name for name in os.environ if name.upper().startswith(APP_VARIABLES)),
             "startup_timeout_sec": 60,
         }
 
