@@ -8,6 +8,7 @@ import pytest
 from dsh_web.core.errors import Conflict
 from dsh_web.harness import tasks
 from dsh_web.harness.mcp_callers import folder_of
+from dsh_web.harness.readers.claude_code import ClaudeCodeReader
 from senses.models import Stimulus
 from tests.harness.test_dsh_reader import counted
 from tests.support import DATA, json_lines
@@ -208,3 +209,15 @@ def test_an_mcp_call_belongs_to_the_session_that_made_it(api, hook):
     assert folder_of("codex", {"x-codex-turn-metadata": {"session_id": "shop"}}) == "/shop"
     with pytest.raises(Conflict, match="several projects"):
         folder_of("claude-code", {})
+
+
+def test_an_older_transcript_ends_its_turns_with_a_system_line(db):
+    lines = [
+        {"type": "user", "uuid": "one", "message": {"content": "Tidy up"}},
+        {"type": "assistant", "uuid": "two", "message": {"content": [], "stop_reason": None}},
+        {"type": "system", "subtype": "stop_hook_summary"},
+        {"type": "system", "subtype": "turn_duration"},
+        {"type": "system", "subtype": "compact_boundary"},
+    ]
+    events = {event.id: event.kind for event in ClaudeCodeReader({"session": "old"}).read(lines)}
+    assert list(events.values()) == ["message", "turn_done"]

@@ -23,6 +23,8 @@ NOT_TRIED = re.compile(
 INVALID = "<tool_use_error>"
 EXIT_CODE = re.compile(r"\A(?:Error: )?Exit code \d+\n?")
 TOOL_HOOKS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch")
+#: Older versions write no `stop_reason`, so only these lines show that a turn has ended.
+AFTER_A_TURN = ("turn_duration", "stop_hook_summary")
 TURN_ENDS = {"Stop": "turn_done", "Interrupt": "turn_stopped", "StopFailure": "turn_failed"}
 
 
@@ -82,6 +84,10 @@ class ClaudeCodeReader(HookedReader):
         return self.answer(event, call, _output(response), waiting=in_background)
 
     def read_line(self, line: Any) -> Iterator[ReadEvent]:
+        if line["type"] == "system" and line.get("subtype") in AFTER_A_TURN and not line.get("isSidechain"):
+            if turn := self.header.get("turn"):
+                yield self.event(line, "turn_done", "turn", turn)
+            return
         if line["type"] not in ("user", "assistant", "attachment"):
             return
         self.header["session"] = line.get("sessionId") or self.header.get("session")
