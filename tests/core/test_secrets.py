@@ -22,6 +22,30 @@ FORMS = [
     "**Password:** X",
     "CREATE USER app IDENTIFIED BY 'X'",
     'requests.get(url, auth=("me", "X"))',
+    "The password should be X.",
+    "| 1 | password | X |",
+    'os.environ.get("API_KEY") or "X"',
+    "echo X | sudo -S ls",
+    'echo "root:X" | chpasswd',
+    "htpasswd -b users me X",
+    "openssl pkcs12 -passin pass:X",
+    "curl -b 'sid=X' localhost",
+    '{"name": "DB_PASSWORD", "value": "X"}',
+    "- name: DB_PASSWORD\n  value: X",
+    "define('DB_PASSWORD', 'X');",
+    'setPassword("X")',
+    'using "X" as the API key',
+    "密码＝X",
+]
+#: Here a plain word is too likely to be prose.
+LOOSE_FORMS = [
+    "Password:\nX",
+    "The API key is:\n```text\nX\n```",
+    "用户名admin，密码X",
+    "password → X",
+    "I'll use X as the password.",
+    "The credentials are admin / X",
+    "The key is X.",
 ]
 PROSE = [
     "The password is hashed with bcrypt, and the token is missing.",
@@ -35,6 +59,18 @@ PROSE = [
     "Run ssh -p 2222 box, then mkdir -p build.",
     "The cookie: a small file.",
     "Don't log the password's length or the user's name.",
+    "id = models.AutoField(primary_key=True)",
+    "uuid_primary_key :id",
+    'password = request.form["password"]',
+    "token = lexer.next_token()",
+    "def sign_in(user, password=None):",
+    "password: string;",
+    "password: ${{ secrets.DB_PASSWORD }} or API_KEY=$API_KEY",
+    "The token is base64 encoded. The key is to keep it simple.",
+    "密码是MD5加密的，密钥是AES-256的。",
+    "To reset the password:\n1. Open the page",
+    'Use "pwd" as the password field.',
+    'echo "$TOKEN" | docker login --password-stdin',
 ]
 
 
@@ -46,6 +82,16 @@ def test_a_secret_is_hidden_however_it_is_written(form, secret):
     assert secret.strip("`*") not in redacted
     assert redacted.endswith("On we go.")
     assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize("form", LOOSE_FORMS)
+def test_a_secret_with_digits_is_hidden_in_looser_forms(form):
+    assert redact(form.replace("X", "Tr0ub4dor-x9")) == form.replace("X", "[redacted]")
+
+
+@pytest.mark.parametrize("secret", ["none4you", "True!2024", "$UPER$ecret", "$ECRET99", "abc(123)x", "md5.sum9"])
+def test_a_secret_that_starts_like_code_is_hidden(secret):
+    assert redact(f"password={secret}") == "password=[redacted]"
 
 
 @pytest.mark.parametrize("text", PROSE)
