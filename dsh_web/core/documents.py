@@ -1,6 +1,7 @@
 """Reading the text, YAML and JSON files that users bring, within the stated limits."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import charset_normalizer
@@ -12,6 +13,8 @@ from dsh_web.core.errors import Problem, TooLarge
 from dsh_web.core.text import one_line, parse_json, storable
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+#: charset_normalizer's own default.
+MOST_CHAOS = 0.2
 #: What aliases may add to a document, in characters.
 MOST_REPEATED = 1_000_000
 PLAIN_TAGS = [f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null", "merge")]
@@ -40,8 +43,11 @@ class TextLoader(yaml.SafeLoader):
 
 
 def decode(data: bytes) -> str:
-    """With its line ends as they are."""
-    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    """With its line ends as they are. UTF-8 wins where it fits: by its score alone, `3→5` would be Windows-1252."""
+    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    in_utf_8 = [reading for reading in readings if "utf_8" in reading.could_be_from_charset]
+    tidy = [reading for reading in readings if reading.chaos < MOST_CHAOS]
+    best = next(iter(in_utf_8 or tidy), None)
     if best is None or "\0" in str(best):
         raise Unreadable(_("It is not text in UTF-8, UTF-16, GBK or Windows-1252. Save it as UTF-8."))
     return str(best)

@@ -51,6 +51,21 @@ def test_files_as_people_save_them(db, text, encoding, newline):
     assert Life.objects.get(name="Saved").read_identity() == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You help with upgrades, such as Python 2→3, and you explain each step that you take.",
+        "You keep the tests green ✅, and you say so when they are not.",
+        "(╯°□°）╯︵ ┻━┻",
+        "Files that start with `# coding: cp1252` go from A→B.",
+    ],
+)
+def test_utf_8_is_never_read_as_something_else(api, text):
+    assert api.add_life(persona=text)["persona"] == text
+    imported("a.md", f"---\nname: Saved\n---\n{text}\n".encode())
+    assert Life.objects.get(name="Saved").read_identity() == text
+
+
 def test_a_file_from_chinese_windows(db):
     imported("gbk.md", (DATA / "reports" / "gbk.md").read_bytes())
     assert Life.objects.get().name == "老会计"
