@@ -3,6 +3,7 @@
 import html
 import logging
 import re
+from collections.abc import Callable
 from typing import Any
 from xml.etree.ElementTree import tostring
 
@@ -31,11 +32,16 @@ ATTRIBUTES = {
 }
 
 
-def formulas(parser: MarkdownIt) -> None:
-    """A plugin for the parser."""
+def formulas(parser: MarkdownIt, before_each: Callable[[], object] = lambda: None) -> None:
+    """A plugin for the parser. `before_each` is called before a formula is typeset, and may raise to stop."""
+
+    def render(_renderer: Any, tokens: list[Any], index: int, *_rest: Any) -> str:
+        before_each()
+        return _typeset(tokens[index].content.strip(), tokens[index].info)
+
     parser.block.ruler.before("fence", "formula", _block, {"alt": ["paragraph"]})
     parser.inline.ruler.before("escape", "formula", _inline)
-    parser.add_render_rule("formula", _render)
+    parser.add_render_rule("formula", render)
 
 
 def _inline(state: StateInline, silent: bool) -> bool:
@@ -69,14 +75,13 @@ def _block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
     return True
 
 
-def _render(_renderer: Any, tokens: list[Any], index: int, *_rest: Any) -> str:
+def _typeset(source: str, display: str) -> str:
     from latex2mathml.converter import convert_to_element  # slow to import, and most replies have no formula
 
-    source = tokens[index].content.strip()
     try:
         # A bare % would make the rest a comment, which no model means.
         latex = ALIGNED.sub("align*", re.sub(r"(?<!\\)%", r"\\%", source))
-        math = convert_to_element(latex, display=tokens[index].info)
+        math = convert_to_element(latex, display=display)
     except Exception as error:  # the library has no base class for its errors
         logger.info("A formula could not be typeset (%s), and is shown as it was written.", type(error).__name__)
         return f"<code>{html.escape(source)}</code>"

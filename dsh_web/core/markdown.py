@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 #: Of the processor's time for one text. Past it, the text is shown as it was written.
 BUDGET_SECONDS = 0.5
 LONGEST_HIGHLIGHTED = highlighter.LONGEST
+#: In ASCII, as a model often ends a Chinese sentence.
+SENTENCE_ENDS = ("?", "!", "~", "...")
 LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 TAGS = {
     *("p", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "ul", "ol", "li", "pre", "code", "span"),
@@ -48,6 +50,7 @@ class ChineseInline(StateInline):
         # A single star beside ASCII punctuation is more often a wildcard: `删除*.py和*.js文件`.
         wide_sides = [side >= "\u2000" for side in (before, after)]
         chinese = any(wide_sides) if scanned.length > 1 else all(wide_sides)
+        chinese |= wide_sides[1] and self.src.endswith(SENTENCE_ENDS, 0, start)
         if canSplitWord and chinese and before.strip() and after.strip():
             return Scanned(True, True, scanned.length)
         return scanned
@@ -109,9 +112,10 @@ def _image_as_link(_renderer: Any, tokens: list[Any], index: int, *_rest: Any) -
 PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _highlight})
 PARSER.enable(["table", "strikethrough"]).add_render_rule("image", _image_as_link)
 PARSER.inline.parse = _inline  # type: ignore[method-assign,assignment]
-PARSER.use(formulas.formulas)
+PARSER.use(formulas.formulas, before_each=_check_budget)
 PARSER.core.ruler.push("breaks_in_cells", _breaks_in_cells)
-PARSER.block.ruler.before("table", "budget", _check_budget)
+# As one that may end a quotation, it is also tried at each row of a table.
+PARSER.block.ruler.before("table", "budget", _check_budget, {"alt": ["blockquote"]})
 PARSER.inline.ruler.before("text", "budget", _check_budget)
 
 

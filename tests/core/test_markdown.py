@@ -1,8 +1,11 @@
 from html import unescape
+from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 
+from dsh_web.core import formulas, markdown
 from dsh_web.core.markdown import render
 from dsh_web.core.markdown_files import as_contained_markdown, as_plain_text
 from tests.support import DATA
@@ -53,6 +56,7 @@ def test_formulas_are_typeset_and_prices_are_not():
     ("text", "part"),
     [
         (report("cjk-italic.md"), "<em>她放下茶杯，笑了笑。</em>先说"),
+        ("*真的吗?*她问。*也好...*他说。", "<em>真的吗?</em>她问。<em>也好...</em>他说。"),
         (report("table-br.md"), "Price may rise<br>"),
         ("| a |\n|---|\n| `x<br>y` |", "<code>x&lt;br&gt;y</code>"),
         ("$$\na\n=\nb\n$$", "<mi>a</mi><mo>=</mo><mi>b</mi>"),
@@ -69,6 +73,25 @@ def test_what_models_really_write(text, part):
 def test_past_its_budget_a_text_is_shown_whole_and_plain(text):
     assert render(text) == f'<div class="as-typed">{text}</div>'
     assert "code-k" in render(f"```python\ndef after_{len(text)}(): pass\n```")
+
+
+@pytest.mark.parametrize(
+    ("text", "counted"),
+    [("|a|\n|-|\n" + "|x|\n" * 50, "is_code_block"), ("$x$ " * 50, "_typeset")],
+    ids=["rows", "formulas"],
+)
+def test_the_budget_holds_inside_a_table_and_between_formulas(monkeypatch, text, counted):
+    """Each row or formula takes a tenth of the budget."""
+    owner = StateBlock if counted == "is_code_block" else formulas
+    original = getattr(owner, counted)
+    steps = []
+    monkeypatch.setattr(owner, counted, lambda *given: steps.append(1) or original(*given))
+    monkeypatch.setattr(
+        markdown, "time", SimpleNamespace(thread_time=lambda: len(steps) * markdown.BUDGET_SECONDS / 10)
+    )
+    monkeypatch.setattr(markdown, "_slow_starts", [])
+    assert "as-typed" in render(text)
+    assert len(steps) < 30
 
 
 @pytest.mark.parametrize(
