@@ -1,6 +1,7 @@
 """From the bytes of a chat completion to typed events."""
 
 import uuid
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,8 @@ from dsh_web.core.llm.think_tags import ThinkTags as ThinkTags
 from dsh_web.core.text import compact_json, parse_json
 
 LONGEST_REPLY = 32 * 2**20
+#: The empty one starts a comment.
+EVENT_FIELDS = (b"", b"data", b"event", b"id", b"retry")
 #: In the fragments of an opaque field, these say what it is. Any other text comes in pieces.
 LABELS = ("type", "id", "index", "format", "name")
 
@@ -66,7 +69,14 @@ class _Usage(BaseModel):
     completion_tokens: int | None = None
 
 
+class _Outcome(BaseModel):
+    status_code: int | None = None
+    status_msg: str | None = None
+
+
 class _Chunk(BaseModel):
+    #: MiniMax refuses here, inside a 200.
+    base_resp: _Outcome | None = None
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
     error: Any = None
@@ -94,6 +104,7 @@ class Decoder:
         self.opaque: dict[str, Any] = {}
         self.returns_reasoning = False
         self.any_chunk = False
+        self.any_other_line = False
         self.reason = ""
         self.done = False
 
@@ -115,7 +126,7 @@ class Decoder:
         except ModelError:
             if not self.streamed or rest.rstrip().endswith(b"}"):  # else half a line: reported as a break below
                 raise
-        if not self.streamed and not self.any_chunk:
+        if not self.any_chunk and (self.any_other_line or not self.streamed):
             raise failures.not_a_completion()
         if self.streamed and not (self.done or self.reason):
             raise ModelError(_("The reply broke off before its end."), Cause.TRANSIENT)
@@ -129,13 +140,15 @@ class Decoder:
         yield Finish(cut_off, self.opaque, self.returns_reasoning)
 
     def _line(self, line: bytes) -> Iterator[Event]:
-        name, _colon, value = line.strip().partition(b":")
+        name, _colon, value = line.removeprefix(BOM_UTF8).strip().partition(b":")
         if name == b"data" and value.strip() == b"[DONE]":
             self.done = True
         elif name == b"data" and value.strip() and not self.done:
             yield from self._chunk(value)
-        elif name.startswith(b"<") and not self.any_chunk:  # a web page
-            raise failures.not_a_completion()
+        elif name not in EVENT_FIELDS:
+            self.any_other_line = True
+            if name.startswith(b"<") and not self.any_chunk:  # a web page
+                raise failures.not_a_completion()
 
     def _chunk(self, data: bytes) -> Iterator[Event]:
         try:
@@ -144,6 +157,8 @@ class Decoder:
             raise failures.not_a_completion() from None
         if chunk.error:
             raise failures.from_error(chunk.error)
+        if (outcome := chunk.base_resp) and outcome.status_code:
+            raise failures.from_error({"code": outcome.status_code, "message": outcome.status_msg})
         if usage := chunk.usage:
             self.usage = Usage(*(min(max(n or 0, 0), 10**9) for n in (usage.prompt_tokens, usage.completion_tokens)))
         for choice in (chunk.choices or [])[:1]:

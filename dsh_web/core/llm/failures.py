@@ -18,7 +18,9 @@ NO_BALANCE = re.compile(
     r"|arrearage|accountoverdue|^1113$|^30001$",
     re.IGNORECASE,
 )
-NO_BALANCE_SAID = re.compile(r"insufficient (?:account )?balance|balance is insufficient|余额不足", re.IGNORECASE)
+NO_BALANCE_SAID = re.compile(
+    r"insufficient (?:account )?(?:balance|credits)|balance is (?:insufficient|too low)|余额不足|欠费", re.IGNORECASE
+)
 BAD_KEY = re.compile(r"API key not valid|valid API key|API key expired")
 WRONG_ADDRESS = "Unexpected endpoint or method"
 
@@ -74,6 +76,8 @@ def _implied_status(code: object, said: str) -> int:
 def _diagnosis(status: int) -> str:
     if status == 429:
         return _("The endpoint is limiting requests.")
+    if 300 <= status < 400:
+        return _("The endpoint has moved, or this is a sign-in page. Check its URL, and whether it needs https.")
     if status == 404:
         return _("The endpoint does not know this model or address. A base URL usually ends in /v1.")
     if status >= 500 or status == 408:
@@ -83,7 +87,7 @@ def _diagnosis(status: int) -> str:
 
 def _said(details: dict[str, Any]) -> str:
     """A router keeps its provider's own words in the metadata."""
-    message = str(details.get("message") or "")
+    message = str(details.get("message") or details.get("detail") or "")
     if message.lstrip().startswith("<"):  # a web page
         return ""
     metadata = details.get("metadata")
