@@ -4,6 +4,7 @@ import html
 import logging
 import re
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 from xml.etree.ElementTree import tostring
 
@@ -42,6 +43,12 @@ def formulas(parser: MarkdownIt, before_each: Callable[[], object] = lambda: Non
     parser.block.ruler.before("fence", "formula", _block, {"alt": ["paragraph"]})
     parser.inline.ruler.before("escape", "formula", _inline)
     parser.add_render_rule("formula", render)
+
+
+def prepare_for(text: str) -> None:
+    """Import the typesetter now if the text may need it, so that this is not taken for the text's own cost."""
+    if "$" in text or "\\" in text:
+        import_module("latex2mathml.converter")
 
 
 def _inline(state: StateInline, silent: bool) -> bool:

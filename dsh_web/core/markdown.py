@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 #: Of the processor's time for one text. Past it, the text is shown as it was written.
 BUDGET_SECONDS = 0.5
+MOST_ADDRESS_CHARS = 1_000_000
 LONGEST_HIGHLIGHTED = highlighter.LONGEST
 #: In ASCII, as a model often ends a Chinese sentence.
 SENTENCE_ENDS = ("?", "!", "~", "...")
@@ -80,6 +81,13 @@ def _check_budget(*_state: Any) -> bool:
     return False
 
 
+def _check_addresses(state: StateCore) -> None:
+    """A reference repeats its address at each use."""
+    inline = [token for block in state.tokens for token in block.children or []]
+    if sum(len(str(value)) for token in inline for value in token.attrs.values()) > MOST_ADDRESS_CHARS:
+        raise OverBudget
+
+
 def _highlight(code: str, language: str, _attributes: str) -> str:
     try:
         return highlighter.highlight(code, language)
@@ -113,6 +121,7 @@ PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _
 PARSER.enable(["table", "strikethrough"]).add_render_rule("image", _image_as_link)
 PARSER.inline.parse = _inline  # type: ignore[method-assign,assignment]
 PARSER.use(formulas.formulas, before_each=_check_budget)
+PARSER.core.ruler.push("addresses", _check_addresses)
 PARSER.core.ruler.push("breaks_in_cells", _breaks_in_cells)
 # As one that may end a quotation, it is also tried at each row of a table.
 PARSER.block.ruler.before("table", "budget", _check_budget, {"alt": ["blockquote"]})
@@ -122,6 +131,7 @@ PARSER.inline.ruler.before("text", "budget", _check_budget)
 @lru_cache(maxsize=256)
 def render(text: str) -> SafeString:
     if not text.startswith(tuple(_slow_starts)):
+        formulas.prepare_for(text)
         _deadline.set(time.thread_time() + BUDGET_SECONDS)
         try:
             return mark_safe(CLEANER.clean(PARSER.render(text)))

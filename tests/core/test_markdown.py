@@ -94,6 +94,11 @@ def test_the_budget_holds_inside_a_table_and_between_formulas(monkeypatch, text,
     assert len(steps) < 30
 
 
+def test_a_link_that_is_used_again_and_again_cannot_swell_the_page():
+    text = f"[a]: http://example.org/{'x' * 30_000}\n\n" + "[a] " * 100
+    assert render(text) == f'<div class="as-typed">{text}</div>'
+
+
 @pytest.mark.parametrize(
     "text", ["List<String> & a*b*c", "## You", "```\nopen", "1. one\n- two", "a\n===", "&amp; [x](y)"]
 )
