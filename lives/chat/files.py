@@ -30,9 +30,11 @@ FOUND = 50
 PAGE_CHARS = 12_000
 MOST_SEARCHED = 5000
 KEY_FILE = re.compile(
-    r"id_(?:rsa|dsa|ecdsa|ed25519)\w*|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|ovpn|env|tfvars|tfstate)"
+    r"(?:id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|ovpn|env|tfvars|tfstate)"
     r"|(?:credentials|secrets?|client_secret[\w.-]*|service[-_]?account[\w.-]*)(?:\.(?:json|ya?ml|toml|ini|txt|csv))?"
-    r"|[_.]?netrc|kubeconfig",
+    r"|(?:credentials|secrets?)[._-][\w.-]*\.(?:json|ya?ml|toml|ini)|[\w-]*[_-](?:key|rsa|ed25519)"
+    r"|env\.(?:local|dev|development|staging|prod|production)|token\.(?:json|txt)|[_.]?netrc|kubeconfig"
+    r")(?:\.(?:bak|backup|old|orig|save|\d+))*~?",
     re.IGNORECASE,
 )
 

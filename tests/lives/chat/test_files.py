@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from lives.chat import replies
+from lives.chat.files import KEY_FILE
 from lives.chat.models import Conversation
 from lives.models import Life
 from tests.support.model import Say
@@ -82,3 +83,15 @@ def test_one_attachment_can_be_searched(alone, call):
     assert call("search_files", path="notes.txt", query="two")["matches"] == [
         {"path": "notes.txt", "line": 2, "text": "two"}
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "is_a_key"),
+    [
+        ("id_rsa.bak id_ed25519-work server.key.old server.pem~ credentials.json.1 deploy_key", True),
+        ("secrets.prod.yaml env.local token.json", True),
+        ("keys.py api_key.py secrets.py env.py tokens.json keyboard.md notes.txt.bak", False),
+    ],
+)
+def test_copies_of_key_files_are_key_files(names, is_a_key):
+    assert {bool(KEY_FILE.fullmatch(name)) for name in names.split()} == {is_a_key}
