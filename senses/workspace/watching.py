@@ -53,13 +53,16 @@ def adopt_workspace(folder: str, *, remote: bool = False) -> Mind:
 @transaction.atomic
 def remove_workspace(mind: Mind) -> None:
     """Refused where the folder would be watched again at once, with only its history gone."""
+    others = Mind.objects.filter(role=Mind.Role.AGENT, fallback=False).exclude(pk=mind.pk)
+    other = others.order_by("paused", "pk").first()
+    if other and mind == Directory().default and not os.environ.get("SENSORIUM_WORKSPACE"):
+        make_default(other)  # or the folder that the app was started in would stand in, though it may hold this one
     mind.delete()
     default = Directory().default
     if mind.workspace is None or default.workspace != mind.workspace:
         return
     if not default.fallback:
         raise Conflict(_("SENSORIUM_WORKSPACE names this folder. Unset it and restart, or pause the workspace."))
-    other = Mind.objects.filter(role=Mind.Role.AGENT, fallback=False).order_by("paused", "pk").first()
     if other is None:
         raise Conflict(
             _("This is the only workspace, and the app was started in it. Watch another first, or pause it.")

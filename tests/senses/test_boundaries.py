@@ -59,6 +59,14 @@ def test_the_folder_that_the_app_started_in_is_not_erased_and_watched_again(mind
     assert (list(Mind.objects.all()), str(Directory().default)) == ([other], "项目 二")
 
 
+def test_removing_the_default_hands_over_to_another_workspace(api, mind, workspace, home, monkeypatch):
+    monkeypatch.chdir(workspace.parent)
+    other = watch(str(home))
+    remove_workspace(mind)
+    assert (list(Mind.objects.all()), Directory().default) == ([other], other)
+    assert "not watched" in api.refusal(LOOPS, 409, arguments={"add": "Theirs"}, cwd=str(workspace))
+
+
 def test_a_past_moment_names_its_mind_and_its_own_temperament(clock, user, mind):
     clock.shift(3600)
     mind.temperament = "steady"

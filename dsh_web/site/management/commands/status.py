@@ -24,7 +24,7 @@ class Command(commands.Command):
         if not serving:
             choose_default()
         sight = look(directory.default)
-        self.say(f"{sight.mind.slug} · {sight.mind.workspace or ''}")
+        self.say(f"{sight.mind} · {sight.mind.workspace or ''}")
         for sense in Sense:
             if sense not in directory.config.disabled:
                 self.say(f"  {sense.label}: {SENTENCES[sense](sight)}")
