@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
 from django.core.exceptions import ValidationError as ModelValidationError
-from django.db import IntegrityError, OperationalError
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
@@ -23,6 +23,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, 
 from dsh_web import __version__
 from dsh_web.core import errors, limits
 from dsh_web.core.models import Preferences, Token
+from dsh_web.core.storage import is_outage
 from dsh_web.core.text import parse_json
 from dsh_web.core.tokens import authorize
 
@@ -106,7 +107,7 @@ def as_problem(error: Exception) -> errors.Problem:
             return errors.Problem(f"The body is not valid JSON: {error.__cause__}")
         case IntegrityError():
             return errors.Conflict("Another request changed the same thing at the same time. Try again.")
-        case OperationalError() | OSError():
+        case _ if isinstance(error, OSError) or is_outage(error):
             logger.error("Storage is not available: %s", error)
             return errors.Unavailable(
                 translation.gettext("The database or the disk is not available. Is the disk full?")

@@ -4,7 +4,6 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import ValidationError
-from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -18,6 +17,7 @@ from dsh_web.core.api import as_problem
 from dsh_web.core.errors import NotFound, Problem
 from dsh_web.core.framing import FRAMED_BY, frame_language, is_framed
 from dsh_web.core.pages import back
+from dsh_web.core.storage import is_outage
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -82,12 +82,12 @@ class ShowProblemsMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Http404) and "HX-Request" in request.headers:
             error = NotFound(_("This page does not exist, or what it showed has been deleted."))
-        if not isinstance(error, Problem | ValidationError | OperationalError):
+        if not (isinstance(error, Problem | ValidationError) or is_outage(error)):
             return None
         problem = as_problem(error)
         if "HX-Request" in request.headers:
             return HttpResponse(str(problem), "text/plain; charset=utf-8", problem.status)
-        if request.method != "POST" or isinstance(error, OperationalError):  # a message would need a write too
+        if request.method != "POST" or is_outage(error):  # a message would need a write too
             return render(request, "404.html", {"problem": problem}, status=problem.status)
         messages.error(request, str(problem))
         return back(request)

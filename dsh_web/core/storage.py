@@ -1,4 +1,4 @@
-"""Looking after the database's file."""
+"""Looking after the database's file, and telling when the database is away."""
 
 import logging
 import shutil
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 
 from dsh_web.core.sqlite.base import reusing_connections
 
@@ -16,6 +16,12 @@ logger = logging.getLogger(__name__)
 LEAST_FREE_BYTES = 2**20
 #: Rewriting the file is worth it once this share of it is free.
 WASTEFUL = 0.1
+
+
+def is_outage(error: BaseException) -> bool:
+    """Django leaves some of the driver's errors unwrapped, such as that of closing a cursor on a lost connection."""
+    driver = connection.Database  # type: ignore[attr-defined]
+    return isinstance(error, (OperationalError, InterfaceError, driver.OperationalError, driver.InterfaceError))
 
 
 def disk_is_full() -> bool:

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import OperationalError, connections
+from django.db import connections
 from django.http.request import split_domain_port, validate_host
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -15,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 from dsh_web.core.api import as_problem
 from dsh_web.core.errors import Forbidden, Problem
 from dsh_web.core.models import Token
+from dsh_web.core.storage import is_outage
 from dsh_web.core.tokens import authorize
 
 T = TypeVar("T")
@@ -24,8 +25,10 @@ async def with_database(work: Callable[[], T]) -> T:
     def run() -> T:
         try:
             return work()
-        except OperationalError as error:
-            raise as_problem(error) from None
+        except Exception as error:
+            if is_outage(error):
+                raise as_problem(error) from None
+            raise
         finally:
             connections.close_all()
 

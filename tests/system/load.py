@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -62,7 +63,9 @@ class Load:
 
     def check(self):
         app = self.apps[0]
-        assert self.statuses.keys() <= {200, 202, 409, 503}
+        logs = "".join(process.output for process in app.processes)
+        crashes = re.findall(r"Internal Server Error.*?\n[\w.]+: [^\n]*", logs, re.DOTALL)
+        assert self.statuses.keys() <= {200, 202, 409, 503}, "\n".join([str(self.statuses), *crashes])
 
         def messages():
             return [message for chat in self.chats for message in app.get(f"/conversations/{chat}")["messages"]]
