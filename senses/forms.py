@@ -105,6 +105,17 @@ class TemperamentForm(FillsFromFile, forms.ModelForm[CustomTemperament]):
             self.instance.source = with_plain_newlines(text)
 
 
+class HistoryForm(forms.Form):
+    """What a temperament is previewed over: a scenario's name, or `mind:SLUG`."""
+
+    history = forms.CharField(required=False, max_length=100)
+
+    def chosen(self) -> tuple[str, str]:
+        history = self.cleaned_data["history"] if self.is_valid() else ""
+        scenario, _colon, slug = history.partition(":")
+        return scenario, slug
+
+
 class MomentForm(forms.Form):
     """A time with no offset is in the current time zone."""
 

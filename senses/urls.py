@@ -34,7 +34,11 @@ urlpatterns = [
     path("settings/senses/hear/", hearing.try_sentence, name="senses-hear"),
     path("settings/senses/temperaments/", temperaments.index, name="temperaments"),
     path("settings/senses/temperaments/new/", temperaments.edit, name="temperament"),
+    path("settings/senses/temperaments/new/fill/", temperaments.fill, name="temperament-fill"),
+    path("settings/senses/temperaments/new/preview/", temperaments.show_preview, name="temperament-preview"),
     path("settings/senses/temperaments/<int:pk>/", temperaments.edit, name="temperament"),
+    path("settings/senses/temperaments/<int:pk>/fill/", temperaments.fill, name="temperament-fill"),
+    path("settings/senses/temperaments/<int:pk>/preview/", temperaments.show_preview, name="temperament-preview"),
     path("settings/senses/temperaments/<int:pk>/delete/", temperaments.delete, name="temperament-delete"),
     path("settings/senses/temperaments/<str:name>.yaml", temperaments.export, name="temperament-export"),
 ]

@@ -105,7 +105,7 @@ def test_a_temperament_keeps_its_comments_and_is_not_replaced_unseen(user):
     text = "# mine\nsensitivity: 1.5"
     url = "/settings/senses/temperaments/new/"
     assert "both typed a text" in user.post(url, {"name": "own", "text": text, "upload": file()}).text
-    assert "# 敏感一点的性情" in user.post(url, {"text": text, "upload": file(), "fill": 1}).text
+    assert "# 敏感一点的性情" in user.post(f"{url}fill/", {"text": text, "upload": file()}).text
     assert not CustomTemperament.objects.exists()
     user.post(url, {"name": "own", "text": text})
     assert user.get("/settings/senses/temperaments/own.yaml").text == text
