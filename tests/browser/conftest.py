@@ -20,7 +20,8 @@ def open_page(model, app, browser):
     complaints, state = [], {}
 
     def open_page(**options):
-        page = browser.new_page(base_url=app.url, storage_state=state or None, **{"locale": "en-GB"} | options)
+        context = browser.new_context(base_url=app.url, storage_state=state or None, **{"locale": "en-GB"} | options)
+        page = context.new_page()
         page.on("pageerror", lambda error: complaints.append(error.message))
         page.on("console", lambda line: "Security Policy" in line.text and complaints.append(line.text))
         page.on("request", lambda request: request.url.startswith(app.url) or complaints.append(request.url))
