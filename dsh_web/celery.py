@@ -22,7 +22,7 @@ for name in [name for name in os.environ if name.startswith("CELERY_")]:
 
 app = Celery("dsh_web", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
-    imports=sorted({name.rpartition(".")[0] for name in BEATS}),
+    imports=sorted({name.rpartition(".")[0] for name in [*BEATS, Task.MEMORY_EMBED]}),
     task_routes={Task.VOICE_SWEEP: {"queue": "models"}},
     task_default_queue="ticks",
     task_ignore_result=True,

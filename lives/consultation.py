@@ -61,6 +61,10 @@ def with_note(text: str, note: str) -> str:
     return f"{text}\n\n{note}" if note else text
 
 
+def join_notes(*notes: str) -> str:
+    return "\n".join(filter(None, notes))
+
+
 def consult(
     life: Life, question: str, give_up: Callable[[], bool] = lambda: False, asker: Asker = NOWHERE
 ) -> Consultation:
@@ -123,8 +127,8 @@ def consult_each(
 
 
 def _note_for(life: Life, question: str, asker: Asker) -> str:
-    notes = [mood_note(life), lore_for(life, [question]), recall_for_consultation(life, asker, question).note]
-    return "\n".join(filter(None, notes))
+    recalled = recall_for_consultation(life, asker, question)
+    return join_notes(mood_note(life), lore_for(life, [question]), recalled.note)
 
 
 def _begin(consultation: Consultation) -> None:

@@ -120,6 +120,24 @@ class ModelChoiceForm(forms.ModelForm[ModelChoice]):
         widgets = {"model": forms.TextInput(attrs={"placeholder": _("The endpoint's own")})}
 
 
+class EmbeddingChoiceForm(ModelChoiceForm):
+    model = forms.CharField(
+        label=_("Embedding model"),
+        max_length=200,
+        required=False,
+        help_text=_(
+            "Optional. With one, such as bge-m3, lives find memories by meaning too. "
+            "Every memory, and each message to a life that remembers, is then sent to it."
+        ),
+    )
+
+    def clean_model(self) -> str:
+        model: str = self.cleaned_data["model"]
+        if self.cleaned_data.get("endpoint") and not model:
+            raise forms.ValidationError(_("Name an embedding model at that endpoint, or choose the default endpoint."))
+        return model
+
+
 class FillsFromFile(forms.BaseForm):
     """A form whose text box can be filled from a chosen file, to be looked over before it is saved."""
 

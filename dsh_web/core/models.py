@@ -153,6 +153,7 @@ class Purpose(models.TextChoices):
     VOICE = "voice", _("Inner voice")
     LIVES = "lives", _("Consultations")
     CHAT = "chat", _("Chat")
+    EMBEDDING = "embedding", _("Memory search")
 
 
 class ModelChoice(models.Model):

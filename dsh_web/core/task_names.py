@@ -16,6 +16,7 @@ class Task:
     CHAT_WRITE_REPLY: Final = "lives.chat.tasks.write_reply"
     CHAT_SWEEP: Final = "lives.chat.tasks.sweep"
     CHAT_CHECK_IN: Final = "lives.chat.tasks.check_in"
+    MEMORY_EMBED: Final = "lives.memory.tasks.embed"
     HARNESS_SWEEP: Final = "dsh_web.harness.tasks.sweep"
     HARNESS_FORGET: Final = "dsh_web.harness.tasks.forget"
     HARNESS_CATCH_UP: Final = "dsh_web.harness.tasks.catch_up"

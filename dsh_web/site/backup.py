@@ -37,8 +37,11 @@ from voice import day_files
 from voice.models import DayFile, Entry
 
 FORMAT = "dsh-web backup"
-#: Ways in, and signs of life, belong to the running installation.
-LEFT_OUT = {"sessions.session", "core.signinlink", "core.passwordattempt", "core.heartbeat"}
+#: Ways in, and signs of life, belong to the running installation. Embeddings are large, and are made again.
+LEFT_OUT = {
+    *("sessions.session", "core.signinlink", "core.passwordattempt", "core.heartbeat"),
+    *("memory.vector", "memory.vectorindex"),
+}
 SECRET = ("core.endpoint", "key")
 
 

@@ -7,6 +7,7 @@ from dsh_web.core.background import overdue
 from dsh_web.core.storage import disk_is_full
 from dsh_web.harness.contacts import unreadable_warnings
 from dsh_web.site.backup import unfinished_restore_warning
+from lives.memory.meaning import embedding_warning
 from senses.models import Mind
 from senses.workspace.warnings import workspace_warnings
 
@@ -36,7 +37,13 @@ def background_warning() -> str:
 
 
 def warnings(default: Mind) -> list[str]:
-    found = [*workspace_warnings(default), *unreadable_warnings(), background_warning(), unfinished_restore_warning()]
+    found = [
+        *workspace_warnings(default),
+        *unreadable_warnings(),
+        background_warning(),
+        unfinished_restore_warning(),
+        embedding_warning(),
+    ]
     if disk_is_full():
         found.append(_("The disk is full, so nothing new can be stored."))
     return [warning for warning in found if warning]

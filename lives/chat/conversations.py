@@ -22,7 +22,7 @@ from lives.chat.feelings import count_only, event_id, feel, hear_message, listen
 from lives.chat.models import Conversation, Message
 from lives.chat.prompts import estimate
 from lives.chat.transcripts import as_markdown, containing
-from lives.consultation import check_question
+from lives.consultation import check_question, join_notes
 from lives.memory.keeping import keep_turn
 from lives.memory.recall import recall_for
 from lives.models import Life
@@ -81,18 +81,17 @@ def send(conversation: Conversation, text: str, key: str = "", files: Mapping[st
     if conversation.is_table:
         return _ask_table(conversation, text, key)
     lore = lore_for_turn(conversation.life, conversation, text)  # before the lock: patterns can take a while
+    recalled = recall_for(conversation.life, conversation, text)
     with _turn(conversation):
         latest = list(conversation.messages.reverse()[:2])[::-1]
-        busy = bool(latest) and latest[-1].unfinished
         if _is_repeat(latest, text, key):
             return latest
-        if busy:
+        if any(each.unfinished for each in latest):
             raise Conflict(_("A reply is still being written. Wait for it, or stop it."))
         attached = [attach(conversation, name, content) for name, content in files.items()]
-        recalled = recall_for(conversation.life, conversation, text)
-        notes = [hear_message(conversation, text), *(f"[Attached: {each}]" for each in attached)]
-        notes += [lore, recalled.note]
-        note = "\n".join(filter(None, notes))
+        recalled = recalled.less_forgotten()
+        mood = hear_message(conversation, text)
+        note = join_notes(mood, *(f"[Attached: {each}]" for each in attached), lore, recalled.note)
         message = conversation.messages.create(
             role=Role.USER, text=text, note=note, key=key, tokens=estimate(text + note)
         )
@@ -110,14 +109,14 @@ def send(conversation: Conversation, text: str, key: str = "", files: Mapping[st
     return [message, reply]
 
 
-def _is_repeat(latest: list[Message], text: str, key: str) -> bool:
-    """Without a key, the same text is a repeat only while its reply is being written."""
-    if len(latest) < 2:
+def _is_repeat(turn: list[Message], text: str, key: str, move: str = "") -> bool:
+    """Without a key, the same message is a repeat only while a reply to it is being written."""
+    if len(turn) < 2:
         return False
-    message, reply = latest
-    if message.text != text:
+    message, *replies = turn
+    if (message.text, message.move) != (text, move):
         return False
-    return message.key == key if key else reply.unfinished
+    return message.key == key if key else any(reply.unfinished for reply in replies)
 
 
 def go_on(conversation: Conversation, move: Message.Move) -> list[Message]:
@@ -128,13 +127,14 @@ def go_on(conversation: Conversation, move: Message.Move) -> list[Message]:
 
 
 def _ask_table(conversation: Conversation, text: str, key: str = "", move: str = "") -> list[Message]:
+    briefings = tables.briefings(conversation, text, move)
     with _turn(conversation):
         latest = tables.last_turn(conversation)
-        if tables.is_repeat(latest, text, key, move):
+        if _is_repeat(latest, text, key, move):
             return latest
         if any(each.unfinished for each in latest):
             raise Conflict(_("A reply is still being written. Wait for it, or stop it."))
-        message, *replies = tables.add_turn(conversation, text, key, move)
+        message, *replies = tables.add_turn(conversation, text, key, move, briefings)
         for reply in replies:
             wake_writer(reply.pk)
         tables.hear_meanwhile(message, replies)

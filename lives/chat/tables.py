@@ -1,6 +1,7 @@
 """A round table: who sits at it, and who answers each turn. A turn is a user's message and the replies to it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -9,13 +10,15 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Conflict, NotFound, Problem
+from dsh_web.core.limits import LORE_SCAN_DEPTH
 from dsh_web.core.text import clip
 from lives.cards.lore import lore_for
+from lives.cards.turns import FRESH_TURNS
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
-from lives.consultation import mood_note
+from lives.consultation import join_notes, mood_note
 from lives.memory.keeping import keep_turn
-from lives.memory.recall import recall_for
+from lives.memory.recall import Recall, recall_for
 from lives.mentions import find_mentions, mentioned_lives
 from lives.models import Consultation, Life
 from lives.records import mind_of
@@ -30,10 +33,12 @@ Role = Message.Role
 State = Message.State
 
 
-def turn_note(life: Life, conversation: Conversation, text: str) -> str:
-    """What this life alone gets, last in its request. In another round, `text` is the last message that was typed."""
-    notes = [mood_note(life), lore_for(life, [text])]
-    return "\n".join(filter(None, notes))
+@dataclass(frozen=True)
+class Briefing:
+    """What one life alone gets, last in its request."""
+
+    lore: str = ""
+    recalled: Recall = field(default_factory=Recall)
 
 
 @transaction.atomic
@@ -57,18 +62,13 @@ def carry_on(user: User, batch: UUID) -> Conversation:
         raise Conflict(_("Some of these lives are still thinking. Wait for their answers."))
     asked = sorted(asked, key=lambda each: not each.answer)[:MOST_LIVES]
     conversation = start(user, [each.life_id for each in asked])
-    question = asked[0].question
-    _add_message(conversation, question)
+    message = _add_message(conversation, asked[0].question)
     for seat, consultation in zip(conversation.open_seats, asked, strict=True):
-        reply = _draft_reply(conversation, seat, question)
-        reply.claimed_at = None
         if consultation.answer:
-            reply.state = State.DONE
-            reply.text = consultation.answer
+            _add_reply(message, seat, Briefing(), state=State.DONE, text=consultation.answer)
         else:
-            reply.state = State.FAILED
-            reply.error = consultation.error or _("The reply was interrupted.")
-        reply.save()
+            error = consultation.error or _("The reply was interrupted.")
+            _add_reply(message, seat, Briefing(), state=State.FAILED, error=error)
     return conversation
 
 
@@ -79,43 +79,41 @@ def last_turn(conversation: Conversation) -> list[Message]:
     return list(conversation.messages.filter(pk__gte=message.pk).select_related("seat__life"))
 
 
-def is_repeat(turn: list[Message], text: str, key: str, move: str) -> bool:
-    """Without a key, the same message is a repeat only while its replies are being written."""
-    if not turn or (turn[0].text, turn[0].move) != (text, move):
-        return False
-    if key:
-        return turn[0].key == key
-    return any(each.unfinished for each in turn)
+def briefings(conversation: Conversation, text: str, move: str) -> dict[Seat, Briefing]:
+    """For each life that the message is for. They are made before the lock, since that can take a while."""
+    if move == Move.SUMMARY:
+        return {}
+    said = list(conversation.messages.filter(move="").reverse().values_list("text", flat=True)[:LORE_SCAN_DEPTH])[::-1]
+    if move:
+        seats = list(conversation.open_seats)
+        typed = conversation.messages.filter(role=Role.USER, move="")
+        text = typed.values_list("text", flat=True).last() or ""
+    else:
+        seats = _addressed(conversation, text)
+        said.append(text)
+    return {seat: Briefing(_lore(seat, said), recall_for(seat.life, conversation, text)) for seat in seats}
 
 
-def add_turn(conversation: Conversation, text: str, key: str, move: str) -> list[Message]:
+def _lore(seat: Seat, said: list[str]) -> str:
+    notes = list(Message.objects.filter(seat=seat).values_list("note", flat=True))
+    return lore_for(seat.get_enabled_life(), said, replies=len(notes), sent="\n".join(notes[-FRESH_TURNS:]))
+
+
+def add_turn(
+    conversation: Conversation, text: str, key: str, move: str, briefed: dict[Seat, Briefing]
+) -> list[Message]:
     """The message, and the replies that wait for a worker. The caller holds the conversation's lock."""
     if not move:
-        seats = _addressed(conversation, text)
-        _hear(conversation, text, [seat.life for seat in seats if seat.life and seat.life.moody])
-        replies = [_draft_reply(conversation, seat, text) for seat in seats]
+        _hear(conversation, text, [seat.life for seat in briefed if seat.life and seat.life.moody])
     elif not conversation.messages.exclude(seat=None).exclude(text="").exists():
         raise Conflict(_("No life has answered yet. Send a message first."))
-    elif move == Move.ROUND:
-        question = conversation.messages.filter(role=Role.USER, move="").latest("pk").text
-        replies = [_draft_reply(conversation, seat, question) for seat in conversation.open_seats]
-    else:
-        replies = [_draft_reply(conversation, None, text)]
     message = _add_message(conversation, text, key, move)
-    for reply in replies:
-        reply.at = message.at
-        _save_with_memories(reply, question if move == Move.ROUND else text)
-        if not move:
-            keep_turn(reply.author, message)
-    return [message, *replies]
-
-
-def _save_with_memories(reply: Message, text: str) -> None:
-    """They go in the reply's own note, where no other life sees them."""
-    recalled = recall_for(reply.author, reply.conversation, text)
-    reply.note = "\n".join(filter(None, [reply.note, recalled.note]))
-    reply.save()
-    recalled.record(reply)
+    if move == Move.SUMMARY:
+        return [message, _add_reply(message, None, Briefing())]
+    if not move:
+        for seat in briefed:
+            keep_turn(seat.life, message)
+    return [message, *(_add_reply(message, seat, briefing) for seat, briefing in briefed.items())]
 
 
 def hear_meanwhile(message: Message, replies: list[Message]) -> None:
@@ -153,16 +151,20 @@ def _add_message(conversation: Conversation, text: str, key: str = "", move: str
     return conversation.messages.create(role=Role.USER, text=text, key=key, move=move)
 
 
-def _draft_reply(conversation: Conversation, seat: Seat | None, text: str) -> Message:
-    return Message(
-        conversation=conversation,
+def _add_reply(message: Message, seat: Seat | None, briefing: Briefing, **fields: object) -> Message:
+    """The briefing goes in the reply's own note, where no other life sees it."""
+    recalled = briefing.recalled.less_forgotten()
+    mood = mood_note(seat.get_enabled_life()) if seat else ""
+    reply = message.conversation.messages.create(
         role=Role.ASSISTANT,
-        state=State.PENDING,
         seat=seat,
-        note=turn_note(seat.get_enabled_life(), conversation, text) if seat else "",
+        at=message.at,
+        note=join_notes(mood, briefing.lore, recalled.note),
         language=str(translation.get_language()),
-        claimed_at=timezone.now(),
+        **(fields or {"state": State.PENDING, "claimed_at": timezone.now()}),
     )
+    recalled.record(reply)
+    return reply
 
 
 def check_retry(reply: Message) -> None:

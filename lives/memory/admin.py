@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from dsh_web.core.admin import ReadOnlyAdmin
-from lives.memory.models import Memory, OffTheRecord, Origin, Pause, Quotation
+from lives.memory.models import Memory, OffTheRecord, Origin, Pause, Quotation, Vector, VectorIndex
 
 
 @admin.register(Memory)
@@ -33,3 +33,14 @@ class OriginAdmin(ReadOnlyAdmin):
 class PauseAdmin(ReadOnlyAdmin):
     list_display = ["life", "since"]
     search_fields = ["life__id"]
+
+
+@admin.register(Vector)
+class VectorAdmin(ReadOnlyAdmin):
+    search_fields = ["memory__life__id"]
+
+
+@admin.register(VectorIndex)
+class VectorIndexAdmin(ReadOnlyAdmin):
+    list_display = ["model", "error"]
+    search_fields = ["model"]

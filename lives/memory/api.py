@@ -98,7 +98,7 @@ def add_memories(request: HttpRequest, id: str, body: NewMemories) -> Any:
 @router.get("/lives/{id}/memories", response=answers(Memories))
 def list_memories(request: HttpRequest, id: str, query: Query[MemoryQuery]) -> Any:
     life = get_life(id)
-    found = listing(life.id, audiences.for_account(life, owner().pk), query.q)
+    found = listing(life, audiences.for_account(life, owner().pk), query.q)
     total = found.count() if isinstance(found, QuerySet) else len(found)
     return {"total": total, "memories": [describe(memory) for memory in found[query.window]]}
 

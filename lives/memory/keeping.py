@@ -1,4 +1,4 @@
-"""Storing, changing and forgetting memories. No model is called."""
+"""Storing, changing and forgetting memories. None of it waits for a model."""
 
 import hashlib
 import uuid
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, QuerySet, Sum
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,7 +15,8 @@ from dsh_web.core import limits
 from dsh_web.core.errors import Problem, TooLarge
 from lives.chat.models import Conversation, Message
 from lives.memory.audiences import NOWHERE, Asker
-from lives.memory.models import Memory, OffTheRecord, Origin, Pause
+from lives.memory.embedding import wake_embedder
+from lives.memory.models import Memory, OffTheRecord, Origin, Pause, Vector
 from lives.models import Consultation, Life
 from senses.models import Mind
 
@@ -48,6 +49,8 @@ def store(life: Life, threaded: Iterable[tuple[str, Memory]]) -> list[Memory]:
         Memory.objects.bulk_create(memories, batch_size=500)
         if any(memory.pinned for memory in memories):
             _check_pinned(life.id)
+    if memories:
+        wake_embedder()
     return memories
 
 
@@ -82,11 +85,15 @@ def add_note(life: Life, text: str, *, pinned: bool = False, conversation: Conve
 def change(memory: Memory, **fields: object) -> None:
     if fields.get("text", memory.text) != memory.text:
         memory.quotations.all().delete()
+    said = (memory.speaker, memory.text)
     for name, value in fields.items():
         setattr(memory, name, value)
     check_text(memory.text)
     memory.redact_and_index()
     memory.save()
+    if (memory.speaker, memory.text) != said:
+        Vector.objects.filter(memory=memory).delete()
+        wake_embedder()
     if memory.pinned:
         _check_pinned(memory.life_id)
 
@@ -104,8 +111,20 @@ def take_off_the_record(conversation: Conversation) -> None:
 @transaction.atomic
 def put_on_the_record(conversation: Conversation) -> None:
     was_off, _counts = OffTheRecord.objects.filter(conversation=conversation).delete()
-    if was_off and conversation.life and conversation.life.memory:
-        _keep_turns(conversation.life, conversation.messages.all())
+    present = Q(pk=conversation.life_id) | Q(seat__conversation=conversation)
+    if was_off:
+        for life in Life.objects.filter(present, memory=True).distinct():
+            _keep_turns(life, _heard_by(life, conversation))
+
+
+def _heard_by(life: Life, conversation: Conversation) -> QuerySet[Message]:
+    """At a round table, that is its own replies and the user's messages that they answer."""
+    if not conversation.is_table:
+        return conversation.messages.all()
+    said = conversation.messages.filter(role=Message.Role.USER, pk__lt=OuterRef("pk"))
+    own = conversation.messages.filter(seat__life=life)
+    answered = own.annotate(asked=Subquery(said.order_by("-pk").values("pk")[:1])).values("asked")
+    return conversation.messages.filter(Q(seat__life=life) | Q(pk__in=answered, move=""))
 
 
 def keep_turn(life: Life | None, message: Message) -> None:
@@ -179,6 +198,6 @@ def follow_switch(life: Life) -> None:
         Pause.objects.update_or_create(life=life, defaults={"since": timezone.now()})
         return
     since = Pause.objects.filter(life=life).values_list("since", flat=True).first() or BEGINNING
-    for conversation in Conversation.objects.filter(life=life).order_by("pk"):
-        _keep_turns(life, conversation.messages.filter(at__gte=since))
+    for conversation in Conversation.objects.filter(Q(life=life) | Q(seats__life=life)).distinct().order_by("pk"):
+        _keep_turns(life, _heard_by(life, conversation).filter(at__gte=since))
     _keep_consultations(life, life.consultations.filter(at__gte=since))

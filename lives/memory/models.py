@@ -8,6 +8,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from dsh_web.core.models import Singleton
 from dsh_web.core.redaction import redact
 from lives.chat.models import Conversation, Message
 from lives.memory.terms import terms_of
@@ -54,6 +55,36 @@ class Memory(models.Model):
         terms = terms_of(f"{self.speaker} {self.text}")
         self.terms = " ".join(dict.fromkeys(terms))
         self.term_count = len(terms)
+
+
+class Vector(models.Model):
+    """A memory's embedding. It is in no backup, and is made again after a restore."""
+
+    memory = models.OneToOneField(
+        Memory, models.CASCADE, primary_key=True, related_name="vector", verbose_name=_("memory")
+    )
+    #: Empty if the model refused the text.
+    data = models.BinaryField()
+
+    class Meta:
+        verbose_name = _("embedding")
+        verbose_name_plural = _("embeddings")
+
+    def __str__(self) -> str:
+        return f"#{self.memory_id}"
+
+
+class VectorIndex(Singleton):
+    """Which model the vectors come from, which worker is making more, and how that is going."""
+
+    model = models.TextField(_("model"), blank=True)
+    holder = models.CharField(max_length=32, blank=True, editable=False)
+    claimed_at = models.DateTimeField(null=True, editable=False)
+    error = models.TextField(_("error"), blank=True)
+    failed_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("state of the embeddings")
 
 
 class Quotation(models.Model):

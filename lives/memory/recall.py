@@ -34,6 +34,11 @@ class Recall:
             return ""
         return "\n".join([HEADING.format(today=timezone.localdate()), *self.lines.values()])
 
+    def less_forgotten(self) -> "Recall":
+        """Without those that have been deleted or edited since they were chosen."""
+        texts = dict(Memory.objects.filter(pk__in=[memory.pk for memory in self.lines]).values_list("pk", "text"))
+        return Recall({memory: line for memory, line in self.lines.items() if texts.get(memory.pk) == memory.text})
+
     def record(self, message: Message) -> None:
         """That this message's note holds them."""
         Quotation.objects.bulk_create(
@@ -42,21 +47,24 @@ class Recall:
 
 
 def recall_for(life: Life | None, conversation: Conversation, text: str) -> Recall:
-    """For a message that is about to be stored. What the model can still read in the conversation is left out."""
+    """For a message that is about to be stored. What the model can still read in the conversation is left out.
+
+    It may wait for an embedding model, so call it before taking a lock.
+    """
     if not (life and life.memory):
         return Recall()
     memories = audiences.for_account(life, conversation.user_id)
     in_context = _in_context(conversation)
     quoted = Quotation.objects.filter(message__in=in_context).values("memory")
     unseen = memories.exclude(message__in=in_context).exclude(pk__in=quoted)
-    return _choose(_pinned(memories), search(life.id, unseen, text, MOST_RECALLED), text)
+    return _choose(_pinned(memories), search(life, unseen, text, MOST_RECALLED), text)
 
 
 def recall_for_consultation(life: Life, asker: audiences.Asker, question: str) -> Recall:
     if not life.memory:
         return Recall()
     memories = audiences.for_consultation(life, asker)
-    return _choose(_pinned(memories), search(life.id, memories, question, MOST_RECALLED), question)
+    return _choose(_pinned(memories), search(life, memories, question, MOST_RECALLED), question)
 
 
 def recall_latest(life: Life, user_id: int) -> Recall:

@@ -3,13 +3,16 @@ databases rank alike and a word's rarity is that within one life."""
 
 import math
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import QuerySet
 
+from lives.memory.meaning import nearest
 from lives.memory.models import Memory
 from lives.memory.terms import terms_of
+from lives.models import Life
 
 MOST_TERMS = 64
 #: Of a commoner term only the newest matches are read, which bounds the work however much a life remembers.
@@ -20,6 +23,10 @@ SATURATION = 1.2
 LENGTH_WEIGHT = 0.4
 #: The share of a memory's score that goes to the one this far after it. An answer seldom repeats its question's words.
 SHARES = {-2: 0.2, -1: 0.3, 0: 1.0, 1: 0.5, 2: 0.2}
+#: What the nearest in meaning adds, where the best match of words has 1.
+MEANING = 0.5
+#: A question that names someone is most often answered by what they said themselves.
+NAMED_SPEAKER = 1.6
 
 SQLITE_MATCHES = """
     SELECT found.id, found.place, found.term_count
@@ -39,26 +46,46 @@ class Match(NamedTuple):
     term_count: int
 
 
-def search(life_id: str, memories: QuerySet[Memory], text: str, most: int = MOST_RESULTS) -> list[Memory]:
+def search(life: Life, memories: QuerySet[Memory], text: str, most: int = MOST_RESULTS) -> list[Memory]:
     """The best of these memories of the life, best first."""
-    credited: dict[int, float] = defaultdict(float)
-    for match, score in _scores(life_id, memories, text).items():
-        for distance, share in SHARES.items():
-            credited[match.place + distance] += share * score
+    credited = _credited(_scores(life.id, memories, text), nearest(memories, text))
     places = sorted(credited, key=credited.__getitem__, reverse=True)
+    terms = set(terms_of(text))
+
+    @cache
+    def is_asked_about(speaker: str) -> bool:
+        """The life's own name is only a way to address it."""
+        name = terms_of(speaker)
+        return bool(name) and terms.issuperset(name) and speaker != life.name
+
+    def score(memory: Memory) -> float:
+        return credited[memory.place] * (NAMED_SPEAKER if is_asked_about(memory.speaker) else 1)
+
     found: list[Memory] = []
-    batch = min(2 * most, 500)  # some places are empty, such as the one before a thread's first
+    batch = min(5 * most, 500)  # some places are empty, such as the one before a thread's first
     for start in range(0, len(places), batch):
-        found += memories.filter(place__in=places[start : start + batch]).defer("terms")
-        if len(found) >= most:
+        if len(found) >= most and score(found[most - 1]) >= NAMED_SPEAKER * credited[places[start]]:
             break
-    found.sort(key=lambda memory: (credited[memory.place], memory.at, memory.pk), reverse=True)
+        found += memories.filter(place__in=places[start : start + batch]).defer("terms")
+        found.sort(key=lambda memory: (score(memory), memory.at, memory.pk), reverse=True)
     return found[:most]
 
 
-def listing(life_id: str, memories: QuerySet[Memory], query: str) -> QuerySet[Memory] | list[Memory]:
+def _credited(by_words: dict[Match, float], by_meaning: dict[int, float]) -> dict[int, float]:
+    """The score of each place in a thread, with what its neighbours lend it."""
+    best = max(by_words.values(), default=1)
+    own = [(match.place, score / best) for match, score in by_words.items()]
+    own += [(place, MEANING * score) for place, score in by_meaning.items()]
+    credited: dict[int, float] = defaultdict(float)
+    for place, score in own:
+        for distance, share in SHARES.items():
+            credited[place + distance] += share * score
+    return credited
+
+
+def listing(life: Life, memories: QuerySet[Memory], query: str) -> QuerySet[Memory] | list[Memory]:
     if query.strip():
-        return search(life_id, memories, query)
+        return search(life, memories, query)
     return memories.order_by("-pinned", "-at", "-id")
 
 

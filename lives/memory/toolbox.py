@@ -38,7 +38,7 @@ def memory_tools(life: Life | None, conversation: Conversation) -> list[Tool[Any
     def recall(arguments: Query, caller: Caller) -> dict[str, Any]:
         memories = audiences.for_account(life, conversation.user_id)
         wanted = set(terms_of(arguments.query))
-        found = search(life.id, memories, arguments.query, MOST_RECALLED)
+        found = search(life, memories, arguments.query, MOST_RECALLED)
         return {"best_memories": [describe(memory, passage(memory.text, wanted)) for memory in found]}
 
     return [Tool("recall", RECALL, Query, recall), Tool("remember", REMEMBER, Note, remember, read_only=False)]

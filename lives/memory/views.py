@@ -35,7 +35,7 @@ def index(request: Request, id: str) -> HttpResponse:
 
 def _page(request: Request, life: Life, form: MemoryForm) -> HttpResponse:
     query = request.GET.get("q", "")
-    found = listing(life.id, audiences.for_account(life, request.user.pk), query)
+    found = listing(life, audiences.for_account(life, request.user.pk), query)
     page = Paginator(found, PAGE).get_page(request.GET.get("page"))
     is_cut = bool(query.strip()) and page.paginator.count == MOST_RESULTS
     context = {"life": life, "form": form, "query": query, "page": page, "is_cut": is_cut, **pager(page)}

@@ -36,3 +36,4 @@ def pytest_terminal_summary(terminalreporter):
 
 def pytest_addoption(parser):
     parser.addoption("--locomo", metavar="FOLDER", help="the folder that holds LoCoMo's locomo10.json")
+    parser.addoption("--embedding", metavar="MODEL@URL", help="an embedding model, and its endpoint's base URL")

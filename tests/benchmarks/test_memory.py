@@ -8,39 +8,60 @@ import pytest
 from dsh_web.core.bulk import insert_all
 from dsh_web.core.tokens import owner
 from lives.chat.conversations import start
+from lives.memory.embedding import embed_pending
+from lives.memory.meaning import embedding_warning
 from lives.memory.models import Memory
 from lives.memory.recall import recall_for
-from lives.memory.search import search
 from lives.models import Life
 from tests.benchmarks.measuring import medians
 
 
-def test_locomo(api, report, request):
+@pytest.fixture
+def locomo(request):
     folder = request.config.getoption("--locomo", None)
     if not folder:
         pytest.skip("give --locomo=FOLDER, which holds locomo10.json from snap-research/locomo")
-    shares = []
-    for number, sample in enumerate(
-        json.loads((request.config.invocation_params.dir / folder / "locomo10.json").read_bytes())
-    ):
-        life = api.add_life(f"life-{number}")["id"]
+    return json.loads((request.config.invocation_params.dir / folder / "locomo10.json").read_bytes())
+
+
+def evidence_found(api, samples):
+    """For each question, the share of its evidence among the top 10."""
+    for number, sample in enumerate(samples):
+        path = f"/lives/{api.add_life(f'life-{number}')['id']}/memories"
         sessions = {name: turns for name, turns in sample["conversation"].items() if isinstance(turns, list)}
         memories = [
             {"text": turn["text"], "speaker": turn["speaker"], "thread": name, "source": turn["dia_id"]}
             for name, turns in sessions.items()
             for turn in turns
         ]
-        api.post(f"/lives/{life}/memories", memories=memories)
+        api.post(path, memories=memories)
+        embed_pending()
         known = {memory["source"] for memory in memories}
         for question in sample["qa"]:
             evidence = known.intersection(question.get("evidence", []))
             if evidence and question["category"] != 5:
-                best = search(life, Memory.objects.filter(life=life), question["question"], 10)
-                shares.append(len(evidence & {memory.source for memory in best}) / len(evidence))
+                best = api.get(path, q=question["question"], limit=10)["memories"]
+                yield len(evidence & {memory["source"] for memory in best}) / len(evidence)
+
+
+def report_missing(report, title, shares, least):
     share = statistics.mean(shares)
-    report(
-        "LoCoMo: evidence missing from the top 10", 1 - share, 0.32, "", f"found {share:.3f}, {len(shares)} questions"
-    )
+    report(title, 1 - share, round(1 - least, 2), "", f"found {share:.3f}, {len(shares)} questions")
+
+
+def test_locomo(api, report, locomo):
+    report_missing(report, "LoCoMo: evidence missing from the top 10", list(evidence_found(api, locomo)), 0.68)
+
+
+def test_locomo_with_embeddings(api, report, locomo, request, monkeypatch):
+    chosen = request.config.getoption("--embedding", None)
+    if not chosen:
+        pytest.skip("give --embedding=MODEL@URL, of an embedding model that is served on loopback")
+    model, _at, url = chosen.partition("@")
+    monkeypatch.setenv("DSH_WEB_MODEL_URL", url)
+    monkeypatch.setenv("DSH_WEB_EMBEDDING_MODEL", model)
+    report_missing(report, "LoCoMo: the same, with embeddings", list(evidence_found(api, locomo)), 0.75)
+    assert embedding_warning() == ""
 
 
 def test_recall_among_100_000_memories(api, compare):
@@ -61,4 +82,4 @@ def test_recall_among_100_000_memories(api, compare):
             [Memory(life=life, place=place, text=text, terms=text, term_count=15) for place, text in texts.items()]
         )
         times += medians(lambda: recall_for(life, conversation, next(questions)))
-    compare("Recall among 100,000 memories, against 1,000", times[1], times[0], 10)
+    compare("Recall among 100,000 memories, against 1,000", times[1], times[0], 3)

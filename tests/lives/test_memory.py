@@ -10,6 +10,7 @@ from lives.chat import conversations, replies
 from lives.chat.models import Conversation, Message
 from lives.memory import search
 from lives.memory.models import Memory
+from lives.memory.recall import recall_for
 from lives.models import Life
 from senses.workspace.watching import watch
 from tests.lives.chat.conftest import Chat
@@ -60,6 +61,31 @@ def test_search_stems_reads_chinese_and_credits_neighbours(api, talk):
     assert found(api, "我的猫叫什么") == ["我养了一只猫，叫团子。"]
     assert found(api, "上海") == ["明天去上海开会"]
     assert found(api, '" OR * NEAR( & !') == []
+
+
+def test_two_character_words_and_mixed_scripts_are_found(api, talk):
+    add(api, "下周用Django重写支付模块", "Redis挂了，订单丢了", "周末去爬山", "ＰＲ已经合并")
+    assert found(api, "支付用的是django吗")[0] == "下周用Django重写支付模块"
+    assert found(api, "订单") == found(api, "redis怎么了") == ["Redis挂了，订单丢了"]
+    assert found(api, "那个pr") == ["ＰＲ已经合并"]
+
+
+def test_a_named_speaker_comes_first_but_the_life_is_only_addressed(api, talk):
+    add(api, "I like tea", speaker="Ana")
+    add(api, "Ana, I like tea", speaker="")
+    assert found(api, "What does Ana like?")[0] == "I like tea"
+    add(api, "coffee beans", speaker="Mentor")
+    add(api, "Mentor: coffee beans", speaker="")
+    assert found(api, "Mentor, which coffee?")[0] == "Mentor: coffee beans"
+
+
+def test_what_is_forgotten_while_a_message_waits_is_not_sent(model, talk, api):
+    add(api, "The boat is red.", "The boat is old.", "The boat is mine.")
+    conversation = Conversation.objects.get(pk=talk().id)
+    recalled = recall_for(conversation.life, conversation, "boat")
+    Memory.objects.filter(text__contains="red").delete()
+    Memory.objects.filter(text__contains="old").update(text="The boat is new.")
+    assert [memory.text for memory in recalled.less_forgotten().lines] == ["The boat is mine."]
 
 
 def test_common_words_together_find_an_old_memory(api, talk, monkeypatch):

@@ -81,6 +81,7 @@ class Model(Scripted):
         self.script, self.default = [], "Fine."
         self.requests, self.bodies, self.keys = [], [], []
         self.dialect = "deepseek"
+        self.embedded, self.embedder = [], None
 
     @property
     def url(self):
@@ -94,6 +95,8 @@ class Model(Scripted):
         self.keys.append(http.headers.get("Authorization"))
         if http.path == "/v1/models":
             return http.answer({"data": [{"id": "small"}, {"id": "large"}]})
+        if http.path == "/v1/embeddings" and self.embedder:
+            return self.embed(http, body["input"])
         if http.path != "/v1/chat/completions":
             return Refuse(404).play(self, http)
         self.requests.append(body)
@@ -101,6 +104,15 @@ class Model(Scripted):
         step = self.objection(body) or (self.script.pop(0) if self.script else self.default)
         step = step(body) if callable(step) else step
         return (Say(step) if isinstance(step, str) else step).play(self, http)
+
+    def embed(self, http, texts):
+        """`embedder` gives a text's vector, or a step to play instead. The order of an answer is not promised."""
+        self.embedded += texts
+        vectors = [self.embedder(text) for text in texts]
+        for step in (each for each in vectors if not isinstance(each, list)):
+            return step.play(self, http)
+        data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+        return http.answer({"data": data[::-1], "usage": {"prompt_tokens": len(texts)}})
 
     def objection(self, body):
         if self.dialect == "openai" and (unknown := body.keys() - OPENAI_FIELDS):

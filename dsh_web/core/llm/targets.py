@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core.llm.parts import NoModel, Target, Usage
 from dsh_web.core.llm.profiles import PROFILES, guess_profile
-from dsh_web.core.models import DailyUsage, Endpoint, ModelChoice
+from dsh_web.core.models import DailyUsage, Endpoint, ModelChoice, Purpose
 
 DEEPSEEK = PROFILES["deepseek"]
 
@@ -51,6 +51,10 @@ def from_endpoint(endpoint: Endpoint) -> Target:
 def target_for(purpose: str, model: str = "") -> Target:
     """The endpoint chosen for this purpose, else the environment's, else the first that was added."""
     choice = ModelChoice.objects.select_related("endpoint").filter(purpose=purpose).first() or ModelChoice()
+    if purpose == Purpose.EMBEDDING:  # an endpoint's own model is one for chat
+        model = model or choice.model or _variable("DSH_WEB_EMBEDDING_MODEL")
+        if not model:
+            raise NoModel(_("No embedding model is set."))
     target = from_endpoint(choice.endpoint) if choice.endpoint else from_environment()
     if target is None and (first := Endpoint.objects.first()):
         target = from_endpoint(first)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
 from dsh_web.core.errors import Problem
-from dsh_web.core.forms import EndpointForm, ModelChoiceForm, PreferencesForm
+from dsh_web.core.forms import EmbeddingChoiceForm, EndpointForm, ModelChoiceForm, PreferencesForm
 from dsh_web.core.llm import targets
 from dsh_web.core.llm.client import list_models
 from dsh_web.core.llm.parts import NoModel, Target
@@ -25,10 +25,7 @@ from dsh_web.core.pages import Request, posted, saved
 @require_http_methods(["GET", "POST"])
 def overview(request: Request) -> HttpResponse:
     chosen = ModelChoice.objects.in_bulk()
-    choices = [
-        ModelChoiceForm(posted(request), instance=chosen.get(purpose, ModelChoice(purpose)), prefix=purpose)
-        for purpose in Purpose.values
-    ]
+    choices = [_choice_form(request, chosen.get(purpose, ModelChoice(purpose))) for purpose in Purpose.values]
     preferences = PreferencesForm(posted(request), instance=Preferences.load())
     everything: list[ModelForm[Any]] = [*choices, preferences]
     if all(form.is_valid() for form in everything):
@@ -49,6 +46,11 @@ def overview(request: Request) -> HttpResponse:
         "usage": DailyUsage.objects.filter(day__gt=timezone.localdate() - timedelta(days=14)),
     }
     return render(request, "core/models.html", context)
+
+
+def _choice_form(request: Request, choice: ModelChoice) -> ModelChoiceForm:
+    form = EmbeddingChoiceForm if choice.purpose == Purpose.EMBEDDING else ModelChoiceForm
+    return form(posted(request), instance=choice, prefix=choice.purpose)
 
 
 @require_http_methods(["GET", "POST"])

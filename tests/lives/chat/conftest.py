@@ -1,6 +1,9 @@
 import pytest
 
 from lives.chat import replies
+from lives.chat.models import Message
+
+CAST = ["mentor", "poet", "critic"]
 
 
 class Chat:
@@ -29,3 +32,22 @@ def chat(model, api):
 @pytest.fixture
 def alone(chat, api):
     return Chat(api, life="mentor")
+
+
+class Table(Chat):
+    def write(self):
+        for reply in Message.objects.filter(state="pending"):
+            replies.write_reply(reply.pk)
+
+    def turn(self, route="messages", **body):
+        sent = self.api.post(f"{self.path}/{route}", 202, **body)["messages"]
+        self.write()
+        return self.messages[1 - len(sent) :]
+
+
+@pytest.fixture
+def table(model, api):
+    for life in [*CAST, "absent"]:
+        api.add_life(life)
+    model.default = lambda _request: f"Answer {len(model.requests)}."
+    return Table(api, lives=CAST)

@@ -1,4 +1,7 @@
 from lives.chat import replies
+from tests.lives.cards.conftest import add, entry
+from tests.lives.chat.conftest import Table
+from tests.lives.chat.test_tables import said
 
 
 def test_at_a_table_each_life_has_only_its_own_memories(model, api):
@@ -15,3 +18,24 @@ def test_at_a_table_each_life_has_only_its_own_memories(model, api):
     ]
     remembered = {memory["text"] for memory in api.get("/lives/poet/memories")["memories"]}
     assert remembered == {"When does the bakery open?", "Soon, says poet"}
+
+
+def test_turning_memory_on_takes_in_what_a_life_was_asked_and_said_at_a_table(table, api):
+    table.turn(text="Why?")
+    table.turn(text="@poet And you?")
+    table.turn("round")
+    api.call("PATCH", "/lives/mentor", {"memory": True})
+    remembered = {memory["text"] for memory in api.get("/lives/mentor/memories")["memories"]}
+    assert remembered == {"Why?", "Answer 1.", "Answer 5."}
+
+
+def test_lore_reaches_its_own_life_once_and_another_life_can_bring_it_in(model, api):
+    keeper = add(entry("lamp", "The lamp burns whale oil."), entry("reef", "The reef is two miles out."))
+    api.add_life("poet")
+    table = Table(api, lives=[keeper.id, "poet"])
+    model.default = lambda body: "Mind the reef." if "You are poet" in str(body) else "Aye."
+    table.turn(text="Is the lamp lit?")
+    table.turn("round")
+    table.turn(text=f"@{keeper.id} And the lamp now?")
+    counts = [(said(body).count("whale oil"), said(body).count("two miles")) for body in model.requests]
+    assert counts == [(1, 0), (0, 0), (1, 1), (0, 0), (1, 1)]

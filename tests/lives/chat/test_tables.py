@@ -9,30 +9,9 @@ from lives.chat import replies, tables
 from lives.chat.models import Conversation, Message
 from lives.models import Consultation, Life, LifeSettings
 from senses.models import Stimulus
-from tests.lives.chat.conftest import Chat
+from tests.lives.chat.conftest import CAST, Chat
 from tests.support.model import Refuse, Say
 from voice.models import Entry
-
-CAST = ["mentor", "poet", "critic"]
-
-
-class Table(Chat):
-    def write(self):
-        for reply in Message.objects.filter(state="pending"):
-            replies.write_reply(reply.pk)
-
-    def turn(self, route="messages", **body):
-        sent = self.api.post(f"{self.path}/{route}", 202, **body)["messages"]
-        self.write()
-        return self.messages[1 - len(sent) :]
-
-
-@pytest.fixture
-def table(model, api):
-    for life in [*CAST, "absent"]:
-        api.add_life(life)
-    model.default = lambda _request: f"Answer {len(model.requests)}."
-    return Table(api, lives=CAST)
 
 
 def said(request):
@@ -61,14 +40,14 @@ def test_they_answer_unseen_then_read_each_other_then_are_summed_up(model, api, 
 
 def test_each_life_has_its_own_note_and_each_request_begins_with_its_last(model, table, monkeypatch):
     count = itertools.count()
-    monkeypatch.setattr(tables, "turn_note", lambda life, _table, text: f"[note-{life.id} {text} {next(count)}]")
+    monkeypatch.setattr(tables, "mood_note", lambda life: f"[note-{life.id} {next(count)}]")
     table.turn(text="Why?")
     table.turn("round")
     table.turn("summary")
     table.turn(text="@poet and you?")
     table.turn(text="And now?")
     assert "note-" not in said(model.requests[6])
-    assert model.requests[3]["messages"][-1]["content"].endswith("[note-mentor Why? 3]")
+    assert model.requests[3]["messages"][-1]["content"].endswith("[note-mentor 3]")
     for life in CAST:
         bodies = [body for body in model.bodies if f"note-{life}".encode() in body]
         assert len(bodies) == 3 + (life == "poet")
