@@ -9,6 +9,9 @@ for _name in list(os.environ):
     if _name.startswith(("DSH_", "DEEPSEEK_", "SENSORIUM_", "CLAUDE_", "CODEX_", "LC_", "LANGUAGE")):
         del os.environ[_name]
 
+# The tests start the program hundreds of times, and each start would compile Django again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 _scratch = tempfile.mkdtemp(prefix="dsh-web-tests-")
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
 os.environ.update(DSH_HOME=_scratch, TZ="UTC", LANG="C.UTF-8")

@@ -149,7 +149,7 @@ def test_the_running_app_embeds_by_itself_and_again_after_a_restore(model, app, 
     app.run("backup", tmp_path / "backup.zip")
     with zipfile.ZipFile(tmp_path / "backup.zip") as archive:
         assert not [name for name in archive.namelist() if "vector" in name]
-    app.run("restore", tmp_path / "backup.zip", "--force")
+    app.run("restore", tmp_path / "backup.zip", "--yes")
     app.start()
     eventually(lambda: found(app, "baking") == [TEXTS[1]])
     assert model.embedded.count(TEXTS[1]) == 2
