@@ -1,4 +1,5 @@
 from dsh_web.core.background import mark_alive
+from dsh_web.core.templatetags.pages import from_home
 
 
 def test_the_first_steps_are_ticked_off(user, api, command, request):
@@ -17,3 +18,8 @@ def test_a_stalled_beat_and_a_missing_worker_show(clock, user):
     for name in ("ticks", "models", "pulse", "settle"):
         mark_alive(name)
     assert (user.get("/banners/").text.strip(), user.get("/healthz").status_code) == ("", 200)
+
+
+def test_a_folder_under_home_is_shown_as_a_shell_shows_it(home):
+    assert from_home(str(home / "shop")) == "~/shop"
+    assert from_home(f"{home}-other/shop") == f"{home}-other/shop"

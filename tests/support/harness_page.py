@@ -10,6 +10,12 @@ from tests.support.harness import OUTSIDE
 
 ONLY_ON_THE_WEB = ["desktop-product-telemetry", "product-analytics", "message-feedback", "ui-message-feedback"]
 
+#: What a first visit clicks, and what it then sees.
+FIRST_VISIT = {
+    "zh-CN": ("继续", "选择工作区", "编辑路径", "打开", "新会话"),
+    "en-US": ("Continue", "Choose workspace", "Edit path", "Open", "New session"),
+}
+
 
 @contextmanager
 def web_harness(app, model):
@@ -28,14 +34,15 @@ def web_harness(app, model):
 
 
 def open_workspace(page, address, folder):
-    """As on a first visit, in Chinese."""
+    """As on a first visit."""
     page.goto(address)
-    page.get_by_role("button", name="继续").click()
-    page.get_by_text("选择工作区").first.click()
-    page.get_by_role("button", name="编辑路径").click()
+    go_on, choose, edit, confirm, new_session = FIRST_VISIT[page.evaluate("navigator.language")]
+    page.get_by_role("button", name=go_on).click()
+    page.get_by_text(choose).first.click()
+    page.get_by_role("button", name=edit).click()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(str(folder))
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="打开", exact=True).click()
-    page.get_by_role("treeitem", name="新会话").wait_for()
+    page.get_by_role("button", name=confirm, exact=True).click()
+    page.get_by_role("treeitem", name=new_session).wait_for()
     page.get_by_role("dialog").wait_for(state="hidden")

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 from django import template
@@ -44,6 +45,14 @@ def field(bound: BoundField) -> dict[str, BoundField]:
 @register.filter
 def values_of(data: QueryDict, name: str) -> list[str]:
     return data.getlist(name)
+
+
+@register.filter
+def from_home(folder: str | None) -> str | None:
+    """With ~ for the home folder, as a shell shows it."""
+    if folder and Path.home() in Path(folder).parents:
+        return str("~" / Path(folder).relative_to(Path.home()))
+    return folder
 
 
 @register.filter
