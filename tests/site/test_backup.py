@@ -16,7 +16,13 @@ from tests.system.release import KEY, fill, observe
 RELEASES = sorted((DATA / "releases").glob("*"))
 
 
-def test_a_backup_made_while_serving_moves_sqlite_to_postgresql(model, new_app):
+@pytest.fixture
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+def test_a_backup_made_while_serving_moves_sqlite_to_postgresql(model, postgres, new_app):
     first, second = new_app("first"), new_app("second")
     at, file = fill(first), first.folder / "backup.zip"
     first.run("backup", file)
@@ -26,12 +32,11 @@ def test_a_backup_made_while_serving_moves_sqlite_to_postgresql(model, new_app):
         assert not any(KEY.encode() in archive.read(name) for name in archive.namelist())
     assert "--yes" in first.run("backup", file, code=1).stderr
     assert "already running" in first.run("restore", file, "--yes", code=1).stderr
-    with Postgres() as postgres:
-        second.env["DSH_WEB_DATABASE_URL"], second.token = postgres.url, first.token
-        second.run("restore", file)
-        assert observe(second.start("--no-browser"), at) == seen
-        assert second.send("praise")["accepted"] == 1
-        assert len(list(second.home.glob("inner-voice/*.md"))) == 1
+    second.env["DSH_WEB_DATABASE_URL"], second.token = postgres.url, first.token
+    second.run("restore", file)
+    assert observe(second.start("--no-browser"), at) == seen
+    assert second.send("praise")["accepted"] == 1
+    assert len(list(second.home.glob("inner-voice/*.md"))) == 1
 
 
 def test_restore_replaces_data_only_when_told_to_and_never_with_a_damaged_file(app):
@@ -76,10 +81,12 @@ def contains(found, expected):
     return found == (pytest.approx(expected, abs=1e-9) if isinstance(expected, float) else expected)
 
 
-@pytest.mark.parametrize("way", ["folder", "backup"])
+@pytest.mark.parametrize("way", ["folder", "backup", "backup on PostgreSQL"])
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_what_a_release_stored_opens_whole(new_app, release, way):
+def test_what_a_release_stored_opens_whole(new_app, release, way, request):
     app, expected = new_app(), json.loads((release / "expected.json").read_bytes())
+    if way == "backup on PostgreSQL":
+        app.env["DSH_WEB_DATABASE_URL"] = request.getfixturevalue("postgres").url
     if way == "folder":
         shutil.copytree(release / "home", app.home)
     else:

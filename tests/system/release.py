@@ -12,9 +12,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from dsh_web import __version__
-from tests.support import DATA, eventually
+from tests.support import DATA, ROOT, eventually
 from tests.support.app import App
 from tests.support.model import Model
+from tests.support.work import DONE, red, say
+from tests.system.names import public_names
 
 KEY = "sk-not-for-backups"
 
@@ -88,7 +90,7 @@ def main():
         shutil.copytree(
             app.home, target / "home", ignore=shutil.ignore_patterns("*.lock", "secret-key", "connection.json")
         )
-    for name, content in (("expected", expected), ("api", promised)):
+    for name, content in (("expected", expected), ("api", promised), ("names", public_names(ROOT))):
         (target / f"{name}.json").write_text(json.dumps(content, ensure_ascii=False) + "\n", "utf-8")
 
 
