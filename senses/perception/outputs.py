@@ -14,6 +14,7 @@ TELLING = (
     *("err", "fail", "pass", "ok", "succe", "assert", "expect", "offen", "issue", "problem", "format", "built"),
     *("finish", "exit", "prettier", "exception", "panic", "abort", "fatal", "unchanged", "no work", "up to date"),
     *("nothing to be", "rspec ./", ".go:", "\ne  ", ": ", "-->", "***", *"%✖✗✕×●"),
+    *("错误", "失败", "成功"),
 )
 
 
@@ -35,7 +36,9 @@ TESTS_FAILED = _any_of(
     r"(?:\[\w+\] )?Tests run: \d+, +Failures: (?:[1-9]|0, Errors: [1-9])|\d+ tests completed, [1-9]",  # JUnit
     r"\d+% tests passed, [1-9]|.*\*\*\*(?:Failed|Exception|Timeout)|The following tests FAILED|\[  FAILED  \]",
     r"Errors while running CTest|\d+ FAILED TEST|test cases: .*\| +[1-9]\d* failed",
-    r"Failed! +- Failed|Test Run Failed|Test summary: total: \d+, failed: [1-9]|Failed \S+ \[[<\d]",  # .NET
+    r"Failed! +- Failed|Test Run Failed|Test summary: total: \d+[,;] failed: [1-9]|Failed \S+ \[[<\d]",  # .NET
+    r"Test run summary: Failed!|\[xUnit\.net .* \[FAIL\]$",
+    r"失败! +- 失败|测试运行失败|测试摘要: 总计: \d+[,;，] ?失败: [1-9]|(?:已)?失败 \S+ \[[<\d]",
     r"\d+ (?:examples?|tests?), (?:[1-9]\d* failures?|0 failures, [1-9]\d* errors?)|rspec \./|Failure/Error",
     r"\d+ (?:runs|tests), \d+ assertions, (?:[1-9]|0 failures, [1-9])",  # Minitest
     r"Tests: \d+, Assertions: \d+, (?:Errors|Failures)|There (?:was|were) \d+ (?:failure|error)",  # PHPUnit
@@ -55,12 +58,14 @@ BUILD_FAILED = _any_of(
     r"\d+ files? would be reformatted|[Ww]ould reformat|unformatted: |\[warn\] Code style issues",
     r".* would fail to reformat|invalid-syntax: |Error occurred when checking code style|--> \S+\.pyi?:\d",
     r"(?:vet: )?\S+\.go:\d+:\d+: |\w[\w -]*\.{5,}Failed$",
+    r"\S+:\d+(?::\d+)?: (?:致命)?错误[:：]|[1-9]\d* ?个错误$|生成失败",  # javac, GCC and .NET, in Chinese
 )
 PASSED = _any_of(
     r"[^a-z]*[1-9]\d* (?:passed|passing|pass$)|OK(?:$| \(|, but)|ok\s+\S+\s+(?:[\d.]+s|\(cached\))|PASS$",
     r"\W*(?:Tests?|Test Suites|Test Files):? +(?:\d+ \w+[,|] *)*[1-9]\d* passed|[#ℹ] fail 0|test result: ok",
     r"(?:\[\w+\] )?Tests run: \d+, +Failures: 0, Errors: 0, Skipped: \d+$|100% tests passed|\[  PASSED  \]",
-    r"Passed! +- Failed: +0|Test Run Successful|Test summary: total: \d+, failed: 0|All (?:\d+ )?tests passed",
+    r"Passed! +- Failed: +0|Test Run Successful|Test summary: total: \d+[,;] failed: 0|All (?:\d+ )?tests passed",
+    r"Test run summary: Passed!|已通过! +- 失败: +0|测试运行成功|测试摘要: 总计: \d+[,;，] ?失败: 0|0 ?个错误$",
     r"\d+ (?:examples?|tests?), 0 failures|\d+ (?:runs|tests), \d+ assertions, 0 failures|.*\b0 failed\b",
     r"Success: no issues|\W*All checks passed|(?:Found )?0 (?:errors|Error\(s\)|issues)|\[OK\] No errors",
     r"✖ \d+ problems? \(0 errors|\d+ files? inspected, no offenses|No syntax errors|\W*No ESLint warnings",
@@ -71,6 +76,7 @@ PASSED = _any_of(
 BUILT = _any_of(
     r"\W*built in \d|\W*Compiled successfully|webpack .*compiled successfully|Build succeeded|\[100%\] Built target",
     r"Finished .*(?:profile|target\(s\))|ninja: no work to do|\w*make.*(?:Nothing to be done|is up to date)",
+    r"已成功生成",
 )
 SUCCEEDED = _any_of(r"(?:\[\w+\] |\*\* )?BUILD SUCCE")
 #: A passing test may print these too, so they count only where nothing else speaks.
@@ -94,6 +100,7 @@ SIGNS = {
 DETAIL = (
     *("error", "fail", "assert", "expect", "receiv", "actual", "want", "got", "left:", "right:", "reformat"),
     *("!=", "::", "@: ", "\n@", "\n-->", "\ne  ", "\n+", "\n-", "\n[warn]", "\nhelp:", "\nrspec ", *"✖✕×●"),
+    *("错误", "失败"),
 )
 OUTAGE = re.compile(
     r"rate[ -]limit(?:ed| exceeded| reached)|\brate_limit_(?:error|exceeded)\b|too many requests|quota exceeded"
@@ -109,7 +116,7 @@ OUTAGE_HINTS = (
 PASSING_DETAIL = re.compile(
     r"\d(?:(?<=0)x[0-9a-fA-F]{4,}"  # an address
     r"|\d{3}-\d\d-\d\d|\d?:\d\d:\d\d(?:[.,]\d+)?|\d:\d\d\.\d+"  # a date or a clock time
-    r"|\d*+(?:\.\d++)?+ ?(?:[mµun]?s|secs?|seconds?|min|m|[kKMG]i?B|runs/s|assertions/s)\b"  # a duration or a size
+    r"|\d*+(?:\.\d++)?+ ?(?:[mµun]?s|secs?|seconds?|min|m|[kKMG]i?B|runs/s|assertions/s|秒)\b"  # a duration or size
     r"|\d{9,}+)"  # a timestamp
 )
 #: The same, for what follows a name.

@@ -72,3 +72,23 @@ def test_what_is_a_failure(command, output, exited_badly, failed):
 
 def test_a_piped_check_that_shows_neither_tells_nothing():
     assert seen("pytest | head -1", "collecting ...")[0].checks == {"pytest": "unknown"}
+
+
+@pytest.mark.parametrize(
+    ("label", "output", "state"),
+    [
+        ("dotnet test", "失败!  - 失败:     1，通过:     4，已跳过:     0，总计:     5，持续时间: 9 ms", "red"),
+        ("dotnet test", "已通过! - 失败:     0，通过:     5，已跳过:     0，总计:     5，持续时间: 9 ms", "green"),
+        ("dotnet test", "测试摘要: 总计: 5, 失败: 1, 成功: 4, 已跳过: 0, 持续时间: 1.1 秒", "red"),
+        ("dotnet test", "测试摘要: 总计: 5, 失败: 0, 成功: 5, 已跳过: 0, 持续时间: 1.1 秒", "green"),
+        ("dotnet test", "Test summary: total: 5; failed: 1; succeeded: 4; skipped: 0; duration: 1,1s", "red"),
+        ("dotnet test", "Test run summary: Failed!\n  total: 5\n  failed: 1\n  succeeded: 4", "red"),
+        ("dotnet test", "Test run summary: Passed!\n  total: 5\n  failed: 0\n  succeeded: 5", "green"),
+        ("dotnet build", "    0 个警告\n    1 个错误\n\n已用时间 00:00:01.20", "red"),
+        ("dotnet build", "已成功生成。\n    0 个警告\n    0 个错误\n\n已用时间 00:00:01.20", "green"),
+        ("javac", "Shop.java:3: 错误: 找不到符号", "red"),
+        ("gcc", "shop.c:1:19: 错误：‘total’未声明(在此函数内第一次使用)", "red"),
+    ],
+)
+def test_runners_that_follow_the_language_and_region_of_the_system(label, output, state):
+    assert seen(f"{label} 2>&1 | tail -5", output)[0].checks == {label: state}
