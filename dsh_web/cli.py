@@ -1,5 +1,6 @@
 """The command line: `dsh-web X` and `python manage.py X`."""
 
+import gc
 import io
 import os
 import sys
@@ -48,6 +49,8 @@ def main() -> None:
 
 
 def run_django(arguments: list[str]) -> None:
+    gc.disable()  # what is imported lives to the end, and looking for garbage in it takes a third of a short command
+    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
@@ -60,6 +63,11 @@ def run_django(arguments: list[str]) -> None:
         import dsh_web.settings  # noqa: F401
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"dsh-web: {error}")
+    else:
+        django.setup()
+    finally:
+        gc.freeze()
+        gc.enable()
     try:
         execute_from_command_line(["dsh-web", *arguments])
     except KeyboardInterrupt:

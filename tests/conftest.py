@@ -29,9 +29,9 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """On PostgreSQL, only the tests that use a database are run again."""
+    """On PostgreSQL, only the tests that use it are run again. A `new_app` chooses its own database."""
     if POSTGRES:
-        uses = {"db", "transactional_db", "migrated", "new_app"}
+        uses = {"db", "transactional_db", "migrated"}
         items[:] = [item for item in items if uses & set(item.fixturenames)]
 
 
