@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from slugify import slugify
 
 from dsh_web.core.models import Singleton
+from dsh_web.core.searching import folded
 from dsh_web.core.text import one_line
 from lives import identity
 from senses.models import Mind
@@ -32,7 +33,7 @@ def search_text_of(life: Any) -> str:
     initials = "" if life.name.isascii() else "".join(part[:1] for part in sounds.split("-"))
     category = [life.category, CHINESE_CATEGORIES.get(life.category, ""), life.custom_category]
     words = [life.id, life.name, sounds.replace("-", ""), initials, *category, life.tag_text, life.description]
-    return " ".join(words).casefold()
+    return folded(" ".join(words))
 
 
 class Life(models.Model):

@@ -8,7 +8,7 @@ from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from dsh_web.core.errors import Disabled, NotFound
-from dsh_web.core.searching import words_of
+from dsh_web.core.searching import folded, words_of
 from dsh_web.core.text import clip
 from lives.models import CHINESE_CATEGORIES, Life
 
@@ -50,7 +50,7 @@ def in_category(lives: QuerySet[Life], category: str) -> QuerySet[Life]:
 def containing(lives: QuerySet[Life], query: str) -> QuerySet[Life]:
     """Those that have every word somewhere."""
     for word in words_of(query):
-        lives = lives.filter(search_text__contains=word.casefold().lstrip("@＠"))
+        lives = lives.filter(search_text__contains=folded(word).lstrip("@"))
     return lives
 
 
@@ -63,7 +63,7 @@ def categories() -> list[tuple[str, str]]:
 def terms(text: str) -> set[str]:
     """Word stems, and for Chinese, which has no spaces, each pair of characters."""
     found = set()
-    for word in WORD.findall(text.casefold()):
+    for word in WORD.findall(folded(text)):
         if "\u3400" <= word[0] <= "\u9fff":
             found |= {word[start : start + 2] for start in range(max(1, len(word) - 1))}
         elif not COMMON.fullmatch(word):
@@ -74,12 +74,12 @@ def terms(text: str) -> set[str]:
 def by_fit(lives: Iterable[Life], text: str) -> list[tuple[Life, int]]:
     """With their scores, best first. A tag says more than a word in the description."""
     wanted = terms(text)
-    folded = text.casefold().strip()
+    whole = folded(text).strip()
 
     def score(life: Life) -> int:
         named = f"{life.id} {life.name} {life.group}"
-        tags = sum(bool(terms(tag) & wanted) or (not tag.isascii() and tag in folded) for tag in life.tags)
-        typed = folded.lstrip("@＠") in life.search_text
+        tags = sum(bool(terms(tag) & wanted) or (not tag.isascii() and folded(tag) in whole) for tag in life.tags)
+        typed = whole.lstrip("@") in life.search_text
         return 3 * tags + 2 * len(terms(named) & wanted) + len(terms(life.description) & wanted) + 2 * typed
 
     return sorted(((life, score(life)) for life in lives), key=lambda pair: -pair[1])

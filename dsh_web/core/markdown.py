@@ -52,6 +52,7 @@ class ChineseInline(StateInline):
         wide_sides = [side >= "\u2000" for side in (before, after)]
         chinese = any(wide_sides) if scanned.length > 1 else all(wide_sides)
         chinese |= wide_sides[1] and self.src.endswith(SENTENCE_ENDS, 0, start)
+        chinese |= (wide_sides[0] and after == "(") or (before == ")" and wide_sides[1])  # a gesture: `*(笑)*`
         if canSplitWord and chinese and before.strip() and after.strip():
             return Scanned(True, True, scanned.length)
         return scanned

@@ -1,10 +1,16 @@
 """Finding words in rows."""
 
 import re
+import unicodedata
 
 from django.db.models import Q
 
 LONGEST_QUERY = 200
+
+
+def folded(text: str) -> str:
+    """The same whatever its case, the width of its letters, or the way that its accents are encoded."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def words_of(query: str) -> list[str]:

@@ -1,8 +1,9 @@
 """The words that a text is found by. The database's index stems the English ones."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
+
+from dsh_web.core.searching import folded
 
 UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
 WORD = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|[^\W_{UNSPACED}]+")
@@ -23,7 +24,7 @@ STOP_WORDS = frozenset([*ENGLISH_STOP_WORDS.split(), *CHINESE_STOP_CHARACTERS])
 def terms_of(text: str) -> list[str]:
     """In order, with repeats."""
     terms: list[str] = []
-    for word in WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
+    for word in WORD.finditer(folded(text)):
         if word["unspaced"]:
             terms.extend(_characters_and_pairs(word[0]))
         elif word[0] not in STOP_WORDS:

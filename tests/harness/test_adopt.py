@@ -224,6 +224,22 @@ def test_a_literal_key_is_kept_for_deepseek_alone_and_never_printed(model, comma
     assert list(Endpoint.objects.values_list("url", "key")) == [("https://api.deepseek.com", "sk-literal")]
 
 
+def test_a_key_that_a_restore_left_out_is_taken_again(command, plugins):
+    (plugins / "settings.yaml").write_text("inner-voice: {apiKey: sk-literal}")
+    command("adopt")
+    Endpoint.objects.update(key="")
+    command("adopt")
+    assert Endpoint.objects.get().key == "sk-literal"
+
+
+def test_the_diary_entries_that_logs_give_are_counted(command, settings, mind, session):
+    header, events = session
+    write_session(settings.DSH_HOME, header, [thought("2026-11-02T09:14:30Z", "a"), *events])
+    said = command("adopt")
+    assert Entry.objects.count() == 2
+    assert "Diary entries: 2\n" in said
+
+
 def test_the_page_offers_it_and_a_worker_does_it(plugins, user):
     assert "Move in" in user.get("/").text
     assert "<progress" in user.post("/settings/connections/plugins/", follow=True).text

@@ -118,7 +118,16 @@ def test_a_mention_straight_after_a_latin_word(text, found):
 
 
 @pytest.mark.parametrize(
-    "query", [{"q": "custom"}, {"q": "自定义"}, {"q": "@fred"}, {"q": "éclair"}, {"category": "custom"}]
+    "query",
+    [
+        {"q": "custom"},
+        {"q": "自定义"},
+        {"q": "@fred"},
+        {"q": "éclair"},
+        {"q": "e\u0301clair"},
+        {"q": "＠ｆｒｅｄ"},
+        {"category": "custom"},
+    ],
 )
 def test_finding_a_life(api, user, query):
     api.add_life()

@@ -54,6 +54,23 @@ def test_restore_replaces_data_only_when_told_to_and_never_with_a_damaged_file(a
     assert len(app.run("lives", "list").stdout.splitlines()) == 2
 
 
+@pytest.mark.parametrize("step", ["_restore_identities", "bring_up_to_date"])
+def test_a_restore_that_is_killed_late_leaves_no_life_without_its_file_and_a_warning(app, step):
+    file = app.folder / "backup.zip"
+    app.run("lives", "import", DATA / "personas" / "plain.md")
+    app.run("backup", file)
+    app.python("from lives.records import delete_life; delete_life(Life.objects.get())")
+    dying = (
+        "import os; from django.core.management import call_command; from dsh_web.site import backup\n"
+        f"backup.{step} = lambda *_: os._exit(9)\n"
+        f"call_command('restore', {str(file)!r}, yes=True)"
+    )
+    app.run("shell", "--command", dying, code=9)
+    lives = app.start().get("/lives")["lives"]
+    assert len(lives) == len(list(app.home.glob("digital-life/*/agents/*.md"))) == (step == "bring_up_to_date")
+    app.server.wait_for("A restore was stopped")
+
+
 def test_a_token_alone_is_data_and_a_damaged_database_is_named(new_app):
     app = new_app()
     app.run("backup", file := app.folder / "backup.zip")

@@ -11,7 +11,7 @@ const WORDS = {
   opening: ['Opening…', '正在打开…'],
   unframed: ['This page cannot be shown here.', '此页面无法在这里显示。'],
   outside: ['Open it in dsh-web', '在 dsh-web 中打开'],
-  asking: ['Consulting…', '正在请教…'],
+  asking: ['Consulting…', '正在咨询…'],
 }
 
 export default function ({ ctx, require, ask }) {
