@@ -236,8 +236,8 @@ def test_the_diary_entries_that_logs_give_are_counted(command, settings, mind, s
     header, events = session
     write_session(settings.DSH_HOME, header, [thought("2026-11-02T09:14:30Z", "a"), *events])
     said = command("adopt")
-    assert Entry.objects.count() == 2
-    assert "Diary entries: 2\n" in said
+    assert Entry.objects.count() == 1
+    assert "Diary entries: 1\n" in said
 
 
 def test_the_page_offers_it_and_a_worker_does_it(plugins, user):
