@@ -8,7 +8,8 @@ from senses.engine.stimuli import Kind
 from senses.models import SenseSettings, Stimulus
 from senses.perception import hearing, own_phrases
 from senses.perception.calls import Digester, Intent, outcome_of
-from senses.perception.hearing import PLAIN, Heard
+from senses.perception.hearing import Heard
+from senses.perception.languages import PLAIN
 
 _digester = lru_cache(maxsize=1)(Digester)
 

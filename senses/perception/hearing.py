@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from senses.engine.stimuli import BLAME, Kind
-from senses.perception.languages import Cue, Language, languages
-from senses.perception.pastes import split_message
+from senses.perception.clauses import Utterance, read_utterance
+from senses.perception.languages import PLAIN, Cue
+from senses.perception.leaning import leanings
 
-PLAIN = "plain"
 JOYS = (Kind.PRAISE, Kind.CONFIRMED)
 #: The evidence for a kind must come to this.
 ENOUGH = 0.5
@@ -22,18 +21,49 @@ OVER_JOY = 0.6
 PASTED_ERROR = 0.7
 #: What is left of a complaint that comes with good news.
 MIXED = 0.7
-#: A verdict comes at the start or the end. Deeper in a long brief, the same words describe something else.
-#: The distances are in bytes of UTF-8, so that they hold about as much in Chinese as in English.
-NEAR_START = 220
-NEAR_END = 70
+#: What is left of a cue in the middle of a long message.
 FAR = 0.62
 #: In clauses.
 BESIDE = 1
 
-WORD = re.compile(r"[a-z]+")
-SENTENCE = re.compile(r"((?:[^.!?。\n]|\.(?=\w))+)([.!?。\n]*)")
-PAUSE = re.compile(r"[,;:、…~—–(){}\[\]*|]+| -+ |(?<=[👍👎🎉])|(?=[👍👎🎉])")
-NUMBERING = re.compile(r"^[\W\d]*?(?=[^\W\d]|[👍👎🎉]|\d\d\d)")
+
+class Side(NamedTuple):
+    """A column of the learned weights, which do not tell a rebuke from a setback, or praise from a confirmation."""
+
+    column: str
+    #: The first is heard when the words alone decide.
+    kinds: tuple[Kind, ...]
+    #: What stands for the words among the cues' names.
+    name: str
+    #: Added to its log-odds, to keep invented verdicts rare.
+    offset: float
+    #: What each verdict of the cues adds to its log-odds, at full strength.
+    support: dict[str, float]
+
+
+SIDES = (
+    Side(
+        column="blame",
+        kinds=(Kind.SETBACK, Kind.REBUKE),
+        name="sounds_dissatisfied",
+        offset=-1.5,
+        support={Kind.REBUKE: 9, Kind.SETBACK: 8, Kind.TROUBLE: 5},
+    ),
+    Side(
+        column="good",
+        kinds=(Kind.CONFIRMED, Kind.PRAISE),
+        name="sounds_satisfied",
+        offset=-1.5,
+        support={Kind.PRAISE: 9, Kind.CONFIRMED: 8, Kind.REBUKE: -9, Kind.SETBACK: -9},
+    ),
+    Side(
+        column="trouble",
+        kinds=(Kind.TROUBLE,),
+        name="sounds_wrong",
+        offset=0.4,
+        support={Kind.TROUBLE: 5},
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -42,13 +72,6 @@ class Heard:
     strength: float = 0.0
     #: The names of the cues behind it, heaviest first.
     because: tuple[str, ...] = ()
-
-
-class Clause(NamedTuple):
-    text: str
-    asked: bool
-    #: It follows a condition in the same sentence.
-    supposed: bool
 
 
 class Finding(NamedTuple):
@@ -64,69 +87,55 @@ class Finding(NamedTuple):
 
 
 def hear(text: str) -> Heard:
-    message = split_message(text)
-    words = unicodedata.normalize("NFKC", message.words).casefold()
-    spoken = [language for language in languages() if language.script.search(words)]
-    findings = list(_findings(_clauses(words, spoken), spoken))
-    if message.has_pasted_error:
+    utterance = read_utterance(text)
+    findings = list(_findings(utterance))
+    if utterance.has_pasted_error:
         findings.append(Finding(Kind.TROUBLE, "pasted_error", PASTED_ERROR))
-    return _weigh(findings)
+    by_cues = _weigh(findings)
+    unlearned = [cue for language in utterance.languages if not language.weights for cue in language.cues]
+    if any(finding.cue in unlearned for finding in findings):
+        return by_cues  # another language's weights cannot judge these words
+    return _reconsidered(by_cues, findings, leanings(utterance))
 
 
-def _clauses(words: str, spoken: list[Language]) -> list[Clause]:
-    words = re.sub("['’]", "", words)
-    for language in spoken:
-        words = _respelt(words, language)
-    clauses = []
-    for sentence, ending in SENTENCE.findall(words):
-        for language in spoken:
-            sentence = language.breaks.sub(",", sentence)
-        parts = [" ".join(NUMBERING.sub("", part).split()) for part in PAUSE.split(sentence)]
-        parts = [part for part in parts if part.strip("§ ")]
-        supposed = False
-        for number, part in enumerate(parts, 1):
-            asks = any(language.question.search(part) for language in spoken)
-            clauses.append(Clause(part, asks or ("?" in ending and number == len(parts)), supposed))
-            supposed = supposed or any(language.supposing.search(part) for language in spoken)
-    return clauses
+def _reconsidered(by_cues: Heard, findings: list[Finding], odds: dict[str, float]) -> Heard:
+    """The words can hear what the cues missed, and overrule a verdict that they speak strongly against."""
+
+    def odds_of(side: Side) -> float:
+        return odds[side.column] + side.offset + side.support.get(by_cues.kind, 0) * by_cues.strength
+
+    if not odds:
+        return by_cues
+    side = max(SIDES, key=odds_of)
+    if odds_of(side) <= 0:
+        return Heard()
+    if by_cues.kind in side.kinds:
+        return by_cues
+    hints = [finding for finding in _of(findings, *side.kinds) if _holds(finding, [], [])]
+    kind = max(side.kinds, key=lambda kind: _evidence(_of(hints, kind)))
+    return Heard(str(kind), ENOUGH, (*_names(hints), side.name))
 
 
-def _respelt(words: str, language: Language) -> str:
-    words = words.translate(language.characters) if language.characters else words
-    return WORD.sub(lambda word: language.spellings.get(word[0], word[0]), words) if language.spellings else words
-
-
-def _findings(clauses: list[Clause], spoken: list[Language]) -> Iterator[Finding]:
+def _findings(utterance: Utterance) -> Iterator[Finding]:
     """The clauses stand one on each line, so that a cue's `^` and `$` are a clause's start and end."""
+    clauses = utterance.clauses
+    spoken = utterance.languages
     text = "\n".join(clause.text for clause in clauses)
     starts = [0, *accumulate(len(clause.text) + 1 for clause in clauses)]
-    sizes = [0, *accumulate(len(clause.text.encode()) + 1 for clause in clauses)]
-    opening = _opening(clauses, spoken)
     for cue in sorted((cue for language in spoken for cue in language.cues), key=lambda cue: not cue.claims):
         for match in cue.pattern.finditer(text):
             number = bisect_right(starts, match.start()) - 1
-            if cue.opening and number > opening:
+            clause = clauses[number]
+            if cue.opening and not clause.opening:
                 break
             if cue.claims:
                 text = text[: match.start()] + re.sub(".", "§", match[0]) + text[match.end() :]
-            clause = clauses[number]
             before = clause.text[: match.start() - starts[number]]
             guarded = clause.supposed or any(language.guard.search(before) for language in spoken)
             if (guarded and not cue.unguarded) or (clause.asked and not cue.asked):
                 continue
-            near = sizes[number] < NEAR_START or sizes[-1] - sizes[number + 1] < NEAR_END
-            yield Finding(cue.kind, cue.name, cue.weight if near or cue.unguarded else cue.weight * FAR, cue, number)
-
-
-def _opening(clauses: list[Clause], spoken: list[Language]) -> int:
-    """The number of the first clause that is more than "ok" or "hmm"."""
-    for number, clause in enumerate(clauses):
-        rest = clause.text
-        for language in spoken:
-            rest = language.filler.sub("", rest)
-        if rest.strip("§ "):
-            return number
-    return len(clauses) - 1
+            weight = cue.weight if clause.near or cue.unguarded else cue.weight * FAR
+            yield Finding(cue.kind, cue.name, weight, cue, number)
 
 
 def _of(findings: list[Finding], *kinds: str) -> list[Finding]:
@@ -168,5 +177,9 @@ def _weigh(findings: list[Finding]) -> Heard:
 
 
 def _heard(kind: str, findings: list[Finding], share: float) -> Heard:
-    names = [finding.name for finding in sorted(findings, key=lambda finding: -finding.weight)]
-    return Heard(str(kind), round(share * _evidence(findings), 2), tuple(dict.fromkeys(names)))
+    return Heard(str(kind), round(share * _evidence(findings), 2), _names(findings))
+
+
+def _names(findings: list[Finding]) -> tuple[str, ...]:
+    heaviest_first = sorted(findings, key=lambda finding: -finding.weight)
+    return tuple(dict.fromkeys(finding.name for finding in heaviest_first))

@@ -1,13 +1,15 @@
-"""The cues of each language, read from `cues/*.toml`. docs/hearing.md describes those files."""
+"""The cues of each language, read from `cues/*.toml`, and its learned weights. docs/hearing.md describes the files."""
 
+import csv
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+PLAIN = "plain"
 SHORTHAND = re.compile(r"<([a-z_]+)>")
 
 
@@ -48,15 +50,27 @@ class Language:
     #: One of these reaches to the end of its sentence.
     supposing: re.Pattern[str]
     cues: tuple[Cue, ...]
+    #: The class of each word that has one, such as NOT for "never".
+    classes: dict[str, str]
+    #: One word or, in a language without spaces, one character that is not part of a word with a class.
+    word: re.Pattern[str]
+    #: For each term, what it adds to the log-odds of each column. A language need not have any.
+    weights: dict[str, dict[str, float]]
 
 
 @cache
 def languages() -> tuple[Language, ...]:
-    paths = sorted((files(__package__) / "cues").iterdir(), key=lambda path: path.name)
-    return tuple(read_language(path.read_text("utf-8")) for path in paths if path.name.endswith(".toml"))
+    folder = files(__package__) / "cues"
+    names = sorted(path.name.removesuffix(".toml") for path in folder.iterdir() if path.name.endswith(".toml"))
+    found = []
+    for name in names:
+        table = folder / f"{name}.tsv"
+        weights = table.read_text("utf-8") if table.is_file() else ""
+        found.append(read_language((folder / f"{name}.toml").read_text("utf-8"), weights))
+    return tuple(found)
 
 
-def read_language(text: str) -> Language:
+def read_language(text: str, weights: str = "") -> Language:
     data = tomllib.loads(text)
 
     def expand(pattern: str) -> str:
@@ -70,6 +84,7 @@ def read_language(text: str) -> Language:
     cues = []
     for fields in data["cue"]:
         cues.append(Cue(pattern=compiled(fields.pop("any"), whole_words), **fields))
+    classes = {word: name for name, words in data.get("classes", {}).items() for word in words.split()}
     return Language(
         script=re.compile(data["script"]),
         characters={ord(pair[0]): ord(pair[1]) for pair in data.get("characters", "").split()},
@@ -80,7 +95,20 @@ def read_language(text: str) -> Language:
         guard=compiled(data["guard"], whole_words),
         supposing=compiled(data["supposing"], whole_words),
         cues=tuple(cues),
+        classes=classes,
+        word=re.compile(r"[^\W\d]+|\d+|§") if data["spaced"] else _unspaced_word(classes),
+        weights=_weights(weights),
     )
+
+
+def _unspaced_word(known: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(known, key=len, reverse=True)
+    return re.compile("|".join([r"[a-z]+|\d+", *map(re.escape, longest_first), r"[\w§]"]))
+
+
+def _weights(table: str) -> dict[str, dict[str, float]]:
+    rows = csv.DictReader(table.splitlines(), delimiter="\t")
+    return {row["term"]: {column: float(row[column]) for column in row if column != "term"} for row in rows}
 
 
 def _spellings(data: dict[str, Any]) -> dict[str, str]:

@@ -47,6 +47,9 @@ CUES = {
     "looks_right": gettext_lazy("you said it looks right"),
     "thanks": gettext_lazy("you thanked it"),
     "compliment": gettext_lazy("you praised the work"),
+    "sounds_dissatisfied": gettext_lazy("you sounded dissatisfied"),
+    "sounds_satisfied": gettext_lazy("you sounded satisfied"),
+    "sounds_wrong": gettext_lazy("it sounded as if something was wrong"),
     "own_phrase": gettext_lazy("you used one of your own phrases"),
     "corrected": gettext_lazy("you corrected what was heard"),
 }
