@@ -1,9 +1,9 @@
 """Learn a language's table of word weights from labelled prompts.
 
-    python scripts/learn_weights.py senses/perception/cues/en.toml prompts.jsonl
+    python scripts/learn_weights.py senses/perception/cues/en.toml prompts.jsonl --without github npm
 
-Each line of prompts is a JSON object with `text`, `label` (a kind) and `repo` (whose prompt it is). The table is written
-beside the language's file. docs/hearing.md describes the method.
+Each line of prompts is a JSON object with `text`, `label` (a kind) and `repo` (whose prompt it is). The table is
+written beside the language's file. docs/hearing.md describes the method.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import json
 import math
 import random
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,13 +45,14 @@ def read_example(prompt: dict[str, str], language: Language) -> Example:
     return Example(terms(read_utterance(prompt["text"]), language), COLUMN_OF[prompt["label"]], prompt["repo"])
 
 
-def learn(examples: list[Example]) -> Weights:
+def learn(examples: list[Example], without: Collection[str] = ()) -> Weights:
     """Fit every common term, and then fit again with only those that weigh most."""
     users = defaultdict(set)
     for example in examples:
         for term in example.terms:
             users[term].add(example.repository)
-    weights = _fit(examples, [term for term in users if len(users[term]) >= FEWEST_REPOSITORIES])
+    common = [term for term in users if len(users[term]) >= FEWEST_REPOSITORIES]
+    weights = _fit(examples, [term for term in common if set(term.split()).isdisjoint(without)])
     heaviest_first = sorted(weights, key=lambda term: min(weights[term]) - max(weights[term]))
     return _fit(examples, heaviest_first[:MOST_TERMS])
 
@@ -93,11 +95,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("language", type=Path)
     parser.add_argument("prompts", type=Path)
+    parser.add_argument("--without", nargs="*", default=[], metavar="WORD", help="names to keep out of the table")
     arguments = parser.parse_args()
     language = read_language(arguments.language.read_text("utf-8"))
     with arguments.prompts.open(encoding="utf-8") as lines:
         examples = [read_example(json.loads(line), language) for line in lines]
-    arguments.language.with_suffix(".tsv").write_text(as_table(learn(examples)), "utf-8")
+    table = as_table(learn(examples, arguments.without))
+    arguments.language.with_suffix(".tsv").write_text(table, "utf-8")
 
 
 if __name__ == "__main__":

@@ -18,19 +18,20 @@ CLASS_SHARE = 1.5
 
 def leanings(utterance: Utterance) -> dict[str, float]:
     """The log-odds of each column of the table against `plain`, in the language that knows most of the terms."""
-    known = [
-        [
-            (language.weights[term], share)
-            for term, share in terms(utterance, language).items()
-            if term in language.weights
-        ]
-        for language in utterance.languages
-    ]
+    known = [_known(utterance, language) for language in utterance.languages]
     odds: dict[str, float] = {}
     for weights, share in max(known, key=len, default=[]):
         for column, weight in weights.items():
             odds[column] = odds.get(column, 0) + weight * share
     return odds
+
+
+def _known(utterance: Utterance, language: Language) -> list[tuple[dict[str, float], float]]:
+    """One word is left to the cues, since a bare "no" is most often the answer to a question."""
+    if sum(len(language.word.findall(clause.text)) for clause in utterance.clauses) <= 1:
+        return []
+    found = terms(utterance, language)
+    return [(language.weights[term], share) for term, share in found.items() if term in language.weights]
 
 
 def terms(utterance: Utterance, language: Language) -> dict[str, float]:

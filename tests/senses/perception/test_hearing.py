@@ -1,10 +1,13 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from senses.models import SenseSettings, Stimulus
-from senses.perception.hearing import hear
-from senses.perception.languages import languages
+from senses.perception import clauses
+from senses.perception.hearing import SIDES, Heard, hear
+from senses.perception.languages import languages, read_language
 from senses.wording.work import CUES
 from tests.support import cases
 
@@ -12,6 +15,16 @@ EXAMPLES = [(kind, text) for kind, texts in cases("hearing").items() for text in
 TRACEBACK = (
     "Traceback (most recent call last):\n  File \"shop.py\", line 3, in <module>\n    total()\nKeyError: 'price'\n"
 )
+SPANISH = """
+script = '[a-z]'
+spaced = true
+breaks = [' pero ']
+filler = ['vale']
+question = ['^como']
+guard = ['si']
+supposing = ['^si']
+cue = [{ name = "still_broken", kind = "setback", weight = 0.5, any = ['sigue fallando'] }]
+"""
 
 
 @pytest.mark.parametrize(("kind", "text"), EXAMPLES)
@@ -44,6 +57,74 @@ def test_only_the_persons_own_words_are_a_verdict(text, kind):
     assert hear(text).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("the invoice totals are right now, add the footer", "confirmed"),
+        ("import and preview both work", "confirmed"),
+        ("great summary. put it in the readme", "praise"),
+        ("thanks a lot for the walkthrough", "praise"),
+        ("you left the debug banner in", "setback"),
+        ("the regex you wrote throws an error", "setback"),
+        ("it was fine earlier", "setback"),
+        ("verify the tests pass", "plain"),
+        ("show me that it works", "plain"),
+        ("缩略图能显示了，接着做分页", "confirmed"),
+        ("这个配色很舒服", "praise"),
+        ("你给的脚本跑不起来", "setback"),
+        ("不是改标题，是改副标题", "setback"),
+        ("我選了週一，卻跳到週三", "trouble"),
+        ("简介写的好看一点", "plain"),
+    ],
+)
+def test_a_way_of_speaking_is_heard_whatever_its_subject(text, kind):
+    assert hear(text).kind == kind
+
+
+@pytest.mark.parametrize(
+    "text", ["no", "ok", "yes please", "go on", "sounds good", "没有", "好", "好的", "可以", "确认", "明白了", "继续吧"]
+)
+def test_a_bare_answer_is_plain(text):
+    assert hear(text).kind == "plain"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "name"),
+    [
+        ("no change to the banner", "setback", "sounds_dissatisfied"),
+        ("yes it looks perfectly aligned now", "confirmed", "sounds_satisfied"),
+        ("the carousel stutters when I swipe", "trouble", "sounds_wrong"),
+        ("拖动的时候侧栏会抖动", "trouble", "sounds_wrong"),
+    ],
+)
+def test_the_words_hear_what_no_cue_does(text, kind, name):
+    assert hear(text) == Heard(kind, 0.5, (name,))
+
+
+def test_a_language_without_weights_is_heard_by_its_cues(monkeypatch):
+    spanish = read_language(SPANISH)
+    monkeypatch.setattr(clauses, "languages", lambda: (*languages(), spanish))
+    assert hear("please add a new page to the app, sigue fallando") == Heard("setback", 0.5, ("still_broken",))
+
+
+@pytest.mark.parametrize("language", languages())
+def test_no_group_of_a_cue_repeats_without_limit(language):
+    """Such a group can take for ever to fail on a word that is typed again and again."""
+    assert [cue.name for cue in language.cues if re.search(r"\)[*+]", cue.pattern.pattern)] == []
+
+
+@pytest.mark.parametrize("word", ["你", "真", "嗯", "你把", "very "])
+def test_a_word_typed_again_and_again_does_not_hang(word):
+    assert hear(f"{word * 300}x").strength <= 0.5
+
+
+@pytest.mark.parametrize("language", languages())
+def test_the_weights_name_only_classes_and_sides_that_exist(language):
+    named = {word for term in language.weights for word in term.split() if word.isupper()}
+    assert named <= set(language.classes.values())
+    assert {tuple(weights) for weights in language.weights.values()} == {tuple(side.column for side in SIDES)}
+
+
 def test_with_two_verdicts_the_complaint_wins_at_a_lower_strength():
     mixed, alone = hear("that works, but the menu still doesn't open"), hear("the menu still doesn't open")
     assert mixed.kind == alone.kind == "setback"
@@ -66,6 +147,7 @@ def test_any_text_has_a_strength_within_bounds(text):
 
 def test_every_cue_has_words_for_the_pages():
     names = {cue.name for language in languages() for cue in language.cues if cue.kind != "plain"}
+    names |= {side.name for side in SIDES}
     assert names - CUES.keys() == set()
 
 
