@@ -19,6 +19,8 @@ class LifeAdmin(OwnerAdmin):
 
     def save_model(self, request: HttpRequest, obj: Life, form: Any, change: bool) -> None:
         form.store()
+        if form.upload_note:
+            self.message_user(request, form.upload_note, "warning")
 
     def delete_model(self, request: HttpRequest, obj: Life) -> None:
         delete_life(obj)

@@ -11,6 +11,7 @@ from dsh_web.core.forms import FillsFromFile
 from dsh_web.core.text import storable
 from dsh_web.core.tokens import digest
 from lives import identity
+from lives.cards import macros, omissions
 from lives.importing import files
 from lives.importing.drafts import suggest_id
 from lives.models import Life, LifeSettings
@@ -48,7 +49,7 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         required=False,
         allow_empty_file=True,
         help_text=_("A browser gives no path, so the file's text is copied into the managed file."),
-        widget=forms.FileInput(attrs={"accept": ".md,.markdown,.json,.png,.charx"}),
+        widget=forms.FileInput(attrs={"accept": ".md,.markdown,.json,.png,.charx,.jpg,.jpeg"}),
     )
     #: A digest of the managed file's text when the form was opened.
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -75,6 +76,8 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         super().__init__(*args, **kwargs)
         self.on_disk = ""
         self.upload_problem = ""
+        #: What the chosen file holds that this form cannot take.
+        self.upload_note = ""
         if self.instance._state.adding:
             self.initial["memory"] = True
         else:
@@ -108,6 +111,9 @@ class LifeForm(FillsFromFile, forms.ModelForm[Life]):
         if self.typed.get("persona") != draft.persona:
             return
         self.typed["agent"] = ""
+        if draft.contents:
+            draft.life.greeting = macros.expand(draft.life.greeting, draft.life.name, seed=draft.life.name)
+            self.upload_note = omissions.of_filling(draft.contents)
         for field in ("name", "id", "description", "tag_text", "greeting"):
             self.typed[field] = self.typed.get(field) or getattr(draft.life, field)
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from dsh_web.core.admin import OwnerAdmin, PrivateAdmin, ReadOnlyAdmin
-from lives.cards.models import Avatar, Card, LoreEntry
+from lives.cards.models import Avatar, Card, LoreEntry, Opening
 
 
 @admin.register(Card)
@@ -16,6 +16,12 @@ class LoreEntryAdmin(PrivateAdmin):
     list_filter = ["enabled", "constant"]
     raw_id_fields = ["card"]
     search_fields = ["card__life__id", "name", "keys", "content"]
+
+
+@admin.register(Opening)
+class OpeningAdmin(ReadOnlyAdmin):
+    list_display = ["conversation"]
+    search_fields = ["conversation__title"]
 
 
 @admin.register(Avatar)

@@ -1,8 +1,7 @@
-"""A card's lore and greetings, read from its JSON and stored. Real cards have nulls and wrong types anywhere."""
+"""A card's lore and greetings, read from its JSON and stored."""
 
 import hashlib
 import json
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +10,17 @@ from django.utils.translation import gettext as _
 
 from dsh_web.core import limits
 from dsh_web.core.errors import TooLarge
-from dsh_web.core.text import clip, one_line
-from lives.cards.models import DEFAULT_SCAN_DEPTH, DEFAULT_TOKEN_BUDGET, Avatar, Card, LoreEntry
+from dsh_web.core.text import clip
+from lives.cards.entries import PLAIN_FIELDS, read_entry
+from lives.cards.models import DEFAULT_SCAN_DEPTH, Avatar, Card, LoreEntry
 from lives.cards.pictures import set_avatar
+from lives.cards.values import finite, mapping, number, string, strings
 from lives.models import Life
 
-LARGEST_NUMBER = 2**31 - 1
+#: Where an exported card holds what only this app reads.
+EXTENSION = "dsh_web"
 BOOK_SETTINGS = ("scan_depth", "token_budget", "recursive_scanning")
-#: The fields of an entry that go into an export as they are.
-PLAIN_FIELDS = ("content", "enabled", "constant", "case_sensitive", "use_regex", "insertion_order", "priority")
+KEY_FIELDS = ("keys", "secondary_keys", "secondary_logic", "case_sensitive", "whole_words", "use_regex")
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Contents:
     #: Of the card's JSON, in bytes.
     size: int
     picture: bytes = b""
+    #: As the file has them, unchecked.
+    memories: Any = None
 
     @property
     def digest(self) -> str:
@@ -41,100 +44,64 @@ class Contents:
         return not (self.entries or self.card.greetings or self.picture)
 
 
-def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def char_name(fields: dict[str, Any], name: str) -> str:
     """What {{char}} stands for."""
-    return clip(_string(fields.get("nickname")).strip() or name, 100)
+    return clip(string(fields.get("nickname")).strip() or name, 100)
 
 
 def read_contents(fields: dict[str, Any], size: int) -> Contents:
-    original = _finite(fields)
-    greetings = _strings(original.pop("alternate_greetings", None))
+    original = finite(fields)
+    greetings = strings(original.pop("alternate_greetings", None))
+    # Left in the stored card, memories would outlive their deletion and go out with every export.
+    ours = mapping(mapping(original.get("extensions")).pop(EXTENSION, None))
     book = mapping(original.get("character_book"))
-    listed = book.pop("entries", None)
-    if isinstance(listed, dict):  # as in SillyTavern's own lorebooks
-        listed = list(listed.values())
-    if not isinstance(listed, list):
-        listed = []
-    if len(listed) > limits.LORE_ENTRIES:
-        raise TooLarge(too_many_entries())
+    entries = read_entries(book.pop("entries", None))
+    scan_depth = _setting(book.get("scan_depth"), limits.LORE_SCAN_DEPTH)
     card = Card(
         original=original,
         greetings=greetings,
-        scan_depth=_setting(book.get("scan_depth"), DEFAULT_SCAN_DEPTH, limits.LORE_SCAN_DEPTH),
-        token_budget=_setting(book.get("token_budget"), DEFAULT_TOKEN_BUDGET, limits.LORE_TOKENS),
+        scan_depth=DEFAULT_SCAN_DEPTH if scan_depth is None else scan_depth,
+        token_budget=_setting(book.get("token_budget"), limits.LORE_TOKENS),
         recursive_scanning=book.get("recursive_scanning") is True,
     )
-    return Contents(card, [_entry(each) for each in listed if isinstance(each, dict)], size)
+    return Contents(card, entries, size, memories=ours.get("memories"))
+
+
+def book_in(document: Any) -> dict[str, Any]:
+    """Empty unless the file is a lorebook alone."""
+    book = mapping(document)
+    if book.get("spec") == "lorebook_v3":
+        book = mapping(book.get("data"))
+    return book if isinstance(book.get("entries"), dict | list) else {}
+
+
+def read_entries(listed: Any) -> list[LoreEntry]:
+    if isinstance(listed, dict):  # as in SillyTavern's own lorebooks
+        listed = list(listed.values())
+    if not isinstance(listed, list):
+        return []
+    if len(listed) > limits.LORE_ENTRIES:
+        raise TooLarge(too_many_entries())
+    return [read_entry(each) for each in listed if isinstance(each, dict)]
 
 
 def too_many_entries() -> str:
     return _("A lorebook is limited to %(limit)s entries.") % {"limit": f"{limits.LORE_ENTRIES:,}"}
 
 
-def _entry(fields: dict[str, Any]) -> LoreEntry:
-    is_selective = bool(fields.get("selective"))
-    used = {"keys", *PLAIN_FIELDS, *(["secondary_keys"] if is_selective else [])}
-    return LoreEntry(
-        name=entry_name(fields),
-        keys=_key_lines(fields.get("keys") or fields.get("key")),
-        secondary_keys=_key_lines(fields.get("secondary_keys")) if is_selective else "",
-        content=_string(fields.get("content")),
-        enabled=fields.get("enabled") not in (False, "false") and not fields.get("disable"),
-        constant=fields.get("constant") is True,
-        case_sensitive=fields.get("case_sensitive") is True,
-        use_regex=fields.get("use_regex") is True,
-        insertion_order=_number(fields.get("insertion_order")) or 0,
-        priority=_number(fields.get("priority")),
-        unused={name: value for name, value in fields.items() if name not in used},
-    )
+def _setting(value: Any, most: int) -> int | None:
+    given = number(value)
+    return None if given is None or given < 0 else min(given, most)
 
 
-def entry_name(fields: dict[str, Any]) -> str:
-    return clip(one_line(_string(fields.get("name")) or _string(fields.get("comment"))), 200)
-
-
-def _string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def _strings(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
-    return [str(item) for item in items if type(item) in (str, int) and str(item).strip()]
-
-
-def _key_lines(value: Any) -> str:
-    keys = value.split(",") if isinstance(value, str) else value
-    return "\n".join(key.strip() for key in _strings(keys))
-
-
-def _number(value: Any) -> int | None:
-    if type(value) not in (int, float):
-        return None
-    return int(max(-LARGEST_NUMBER, min(value, LARGEST_NUMBER)))
-
-
-def _setting(value: Any, default: int, most: int) -> int:
-    number = _number(value)
-    return default if number is None or number < 0 else min(number, most)
-
-
-def _finite(node: Any) -> Any:
-    """A copy without NaN and Infinity, which Python reads and no database takes as JSON."""
-    if isinstance(node, dict):
-        return {key: _finite(value) for key, value in node.items()}
-    if isinstance(node, list):
-        return [_finite(item) for item in node]
-    return None if isinstance(node, float) and not math.isfinite(node) else node
+def entry_digest(entry: LoreEntry) -> str:
+    columns = [getattr(entry, name) for name in ("name", *KEY_FIELDS, *PLAIN_FIELDS)]
+    return hashlib.sha256(json.dumps(columns).encode()).hexdigest()
 
 
 def digest_of(card: Card, entries: list[LoreEntry]) -> str:
     """Of all that can be edited here."""
-    names = ("name", "keys", "secondary_keys", *PLAIN_FIELDS)
-    rows = sorted(json.dumps([getattr(entry, name) for name in names]) for entry in entries)
+    rows = sorted(map(entry_digest, entries))
     settings = [getattr(card, name) for name in BOOK_SETTINGS]
     return hashlib.sha256(json.dumps([card.greetings, settings, rows]).encode()).hexdigest()
 

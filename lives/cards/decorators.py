@@ -3,13 +3,17 @@
 import re
 
 NUMBER = re.compile(r"[0-9]{1,9}")
-WITH_NUMBER = {"scan_depth", "activate_only_after", "activate_only_every"}
+WITH_NUMBER = {"scan_depth", "activate_only_after", "activate_only_every", "is_greeting"}
 WITH_KEYS = {"additional_keys", "exclude_keys"}
-BARE = {"activate", "dont_activate"}
+AFTER_MATCH = {"keep_activate_after_match", "dont_activate_after_match"}
+BARE = {"activate", "dont_activate", "ignore_on_max_context", *AFTER_MATCH}
 
 
 def split(content: str) -> tuple[dict[str, str], str]:
-    """The decorators that are followed here, and the text without any. `@@@` is a fallback for the one before."""
+    """The decorators that are followed here, and the text without any. `@@@` is a fallback for the one before.
+
+    Only `additional_keys` may come more than once, and its values are then one a line.
+    """
     decorators: dict[str, str] = {}
     lines = content.strip().split("\n")
     was_followed = False
@@ -22,7 +26,9 @@ def split(content: str) -> tuple[dict[str, str], str]:
             continue
         name, _space, value = line.lstrip("@").strip().partition(" ")
         was_followed = _is_followed(name, value.strip())
-        if was_followed:
+        if was_followed and name == "additional_keys" and name in decorators:
+            decorators[name] += "\n" + value.strip()
+        elif was_followed:
             decorators.setdefault(name, value.strip())
     return decorators, ""
 
@@ -31,5 +37,5 @@ def _is_followed(name: str, value: str) -> bool:
     if name in WITH_NUMBER:
         return bool(NUMBER.fullmatch(value))
     if name in WITH_KEYS:
-        return bool(value)
+        return bool(value.strip(", "))
     return name in BARE

@@ -1,136 +1,89 @@
 """Choosing the lore that goes with a turn."""
 
-import logging
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from dsh_web.core import limits
-from lives.cards import decorators, macros
+from lives.cards.budget import within_budget
 from lives.cards.contents import char_name
-from lives.cards.models import Card, LoreEntry, lines_of
-from lives.cards.patterns import Search, successful
+from lives.cards.models import Card
+from lives.cards.patterns import SECONDS, search_for
+from lives.cards.rules import Rule, Turn
 from lives.models import Life
 
-logger = logging.getLogger(__name__)
-
 HEADING = "[From the app] Lore of your character and its world. It is background, and not the user's words."
-SECONDS = 1.5
 #: How many times the entries that were brought in are searched for more keys.
 RECURSIONS = 3
 #: Of the recent messages, the last characters that are searched.
 SCANNED_CHARS = 2 * limits.QUESTION_CHARS
 
 
-def tokens_of(text: str) -> int:
-    """By the chat's rule of three bytes to a token."""
-    return -(-len(text.encode()) // 3)
-
-
-@dataclass(frozen=True)
-class Condition:
-    """What must appear for an entry to be sent: a key of each group that is wanted, and none that is excluded."""
-
-    wanted: list[list[Search]]
-    excluded: list[Search]
-
-    @property
-    def searches(self) -> list[Search]:
-        return [search for group in [*self.wanted, self.excluded] for search in group]
-
-    def is_met(self, found: set[Search]) -> bool:
-        return all(found.intersection(group) for group in self.wanted) and found.isdisjoint(self.excluded)
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    entry: LoreEntry
-    decorators: dict[str, str]
-    body: str
-
-    def depth(self, card: Card) -> int:
-        return min(int(self.decorators.get("scan_depth", card.scan_depth)), limits.LORE_SCAN_DEPTH)
-
-    def is_due(self, replies: int | None) -> bool:
-        if "activate" in self.decorators:
-            return True
-        if "dont_activate" in self.decorators:
-            return False
-        if replies is None:
-            return True
-        first = int(self.decorators.get("activate_only_after", 0))
-        period = int(self.decorators.get("activate_only_every", 1)) or 1
-        return replies >= first and replies % period == 0
-
-    def condition(self, text: str, char: str) -> Condition:
-        entry = self.entry
-        if "activate" in self.decorators:
-            return Condition([], [])
-
-        def searches(keys: list[str]) -> list[Search]:
-            filled = [macros.expand(key, char) if "{{" in key else key for key in keys]
-            return [Search(key.strip(), text, entry.case_sensitive, entry.use_regex) for key in filled if key.strip()]
-
-        additional = searches(self.decorators.get("additional_keys", "").split(","))
-        excluded = searches(self.decorators.get("exclude_keys", "").split(","))
-        wanted = [additional] if additional else []
-        if entry.constant:
-            return Condition(wanted, excluded)
-        keys = searches(entry.key_list)
-        if any(key.is_pattern for key in keys):
-            return Condition([keys + additional], [])
-        if secondary := searches(lines_of(entry.secondary_keys)):
-            wanted.append(secondary)
-        return Condition([keys, *wanted], excluded)
-
-
-def lore_for(life: Life, recent_texts: Sequence[str], *, replies: int | None = None, sent: str = "") -> str:
+def lore_for(
+    life: Life,
+    recent_texts: Sequence[str],
+    *,
+    replies: int | None = None,
+    greeting: int | None = None,
+    sent: str = "",
+    ever_sent: str = "",
+) -> str:
     """A note for the end of the request, or "". It may take `SECONDS`, so call it outside any transaction.
 
-    `recent_texts` end with the new message. `replies` is how often the life has spoken, in a conversation.
-    An entry whose text is in `sent`, the notes that the request repeats, is not sent again.
+    `recent_texts` end with the new message. `replies` is how often the life has spoken, in a conversation,
+    and `greeting` the number of its first words. An entry whose text is in `sent`, the notes that the request
+    repeats, is not sent again. `ever_sent` is all the conversation's notes, which show what has matched before.
     """
     card = Card.objects.filter(life=life).first()
     if card is None:
         return ""
     char = char_name(card.original, life.name)
-    entries = card.entries.filter(enabled=True).defer("unused")
-    candidates = [Candidate(entry, *decorators.split(entry.content)) for entry in entries]
-    due = [each for each in candidates if each.is_due(replies)]
-    matched = _matching(card, due, recent_texts, char)
-    texts = [text for text in _within_budget(card, matched, char) if f"\n{text}\n" not in f"{sent}\n"]
+    turn = Turn(replies, greeting)
+    due = []
+    for entry in card.entries.filter(enabled=True):
+        rule = Rule(entry, char)
+        if rule.recalls_its_match and _holds(ever_sent, rule.text()):
+            if "dont_activate_after_match" in rule.decorators:
+                continue
+            rule.is_forced = True
+        if rule.is_due(turn):
+            due.append(rule)
+    matched = _matching(card, due, recent_texts)
+    return _note([text for text in within_budget(card, matched) if not _holds(sent, text)])
+
+
+def standing_lore(life: Life) -> str:
+    """What every turn would get, for the system prompt. Under a budget, it must compete in each turn instead."""
+    card = Card.objects.filter(life=life, token_budget=None).first()
+    if card is None:
+        return ""
+    char = char_name(card.original, life.name)
+    rules = [Rule(entry, char) for entry in card.entries.filter(enabled=True, constant=True)]
+    return _note(within_budget(card, [rule for rule in rules if rule.is_standing]))
+
+
+def _note(texts: list[str]) -> str:
     return "\n\n".join([HEADING, *texts]) if texts else ""
 
 
-def _matching(card: Card, waiting: list[Candidate], recent_texts: Sequence[str], char: str) -> list[Candidate]:
+def _holds(notes: str, text: str) -> bool:
+    return f"\n\n{text}\n" in notes or notes.endswith(f"\n\n{text}")
+
+
+def _matching(card: Card, waiting: list[Rule], recent_texts: Sequence[str]) -> list[Rule]:
     deadline = time.monotonic() + SECONDS
-    depths = {each.depth(card) for each in waiting}
+    depths = {rule.depth(card.scan_depth) for rule in waiting}
     chat = {depth: "\n".join(recent_texts[-depth:])[-SCANNED_CHARS:] if depth else "" for depth in depths}
-    matched: list[Candidate] = []
+    matched: list[Rule] = []
     brought_in = ""
     for _round in range(1 + RECURSIONS):
         texts = {depth: text + brought_in for depth, text in chat.items()}
-        conditions = {each: each.condition(texts[each.depth(card)], char) for each in waiting}
-        found = successful((search for each in conditions.values() for search in each.searches), deadline)
-        new = [each for each in waiting if conditions[each].is_met(found)]
+        conditions = {rule: rule.condition(texts[rule.depth(card.scan_depth)]) for rule in waiting}
+        findings = search_for((search for each in conditions.values() for search in each.searches), deadline)
+        new = [rule for rule in waiting if conditions[rule].is_met(findings)]
         matched += new
         if not (new and card.recursive_scanning) or time.monotonic() > deadline:
             break
-        waiting = [each for each in waiting if not conditions[each].is_met(found)]
-        brought_in += "".join("\n" + macros.expand(each.body, char, for_scanning=True) for each in new)
+        waiting = [rule for rule in waiting if rule.can_be_brought_in and not conditions[rule].is_met(findings)]
+        brought_in += "".join("\n" + rule.text(for_scanning=True) for rule in new if rule.brings_others_in)
         brought_in = brought_in[:SCANNED_CHARS]
     return matched
-
-
-def _within_budget(card: Card, matched: list[Candidate], char: str) -> list[str]:
-    """In their insertion order."""
-    room = card.token_budget
-    kept = []
-    for each in sorted(matched, key=lambda each: -each.entry.rank):
-        text = macros.expand(each.body, char).strip()
-        if tokens_of(text) > room:
-            logger.info("The lore entry %d of %s is left out: it is over the token budget", each.entry.pk, card.pk)
-        elif text:
-            room -= tokens_of(text)
-            kept.append((each.entry.insertion_order, each.entry.pk, text))
-    return [text for _order, _pk, text in sorted(kept)]

@@ -10,6 +10,7 @@ DEEPEST = 8
 TOKEN = re.compile(r"(\{\{|\}\}|<bot>|<char>|<user>)", re.IGNORECASE)
 CALL = re.compile(r"(random|pick|roll|reverse|comment|hidden_key)(::|:| )(.*)", re.IGNORECASE | re.DOTALL)
 DICE = re.compile(r"(?:([0-9]{0,2})d)?([1-9][0-9]{0,8})([+-][0-9]{1,9})?", re.IGNORECASE)
+BY_CHANCE = re.compile(r"\{\{(random|roll)[: ]", re.IGNORECASE)
 COMMA = re.compile(r"(?<!\\),")
 
 
@@ -38,6 +39,10 @@ def expand(text: str, char: str, seed: str | None = None, *, for_scanning: bool 
             token = value
         levels[-1].append(token)
     return "{{".join("".join(level) for level in levels)
+
+
+def varies(text: str) -> bool:
+    return bool(BY_CHANCE.search(text))
 
 
 def _call(inside: str, chance: Random, for_scanning: bool) -> str | None:

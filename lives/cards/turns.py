@@ -3,8 +3,8 @@
 from dsh_web.core import limits
 from lives.cards import macros
 from lives.cards.contents import char_name
-from lives.cards.lore import lore_for
-from lives.cards.models import Card, LoreEntry
+from lives.cards.lore import lore_for, standing_lore
+from lives.cards.models import Card, LoreEntry, Opening
 from lives.chat.models import Conversation, Message
 from lives.models import Life
 
@@ -12,12 +12,28 @@ from lives.models import Life
 FRESH_TURNS = 4
 
 
+def greeting_number(conversation: Conversation) -> int:
+    """0 is the life's own greeting, and the alternates count from 1."""
+    return Opening.objects.filter(conversation=conversation).values_list("number", flat=True).first() or 0
+
+
 def greeting_of(life: Life, conversation: Conversation) -> str:
     """With its macros replaced, the same way each time in one conversation."""
-    card = Card.objects.filter(life=life).first() if "{{" in life.greeting else None
+    card = Card.objects.filter(life=life).first()
     if card is None:
         return life.greeting
-    return macros.expand(life.greeting, char_name(card.original, life.name), conversation.event_key).strip()
+    greetings = [life.greeting, *card.greetings]
+    number = greeting_number(conversation)
+    source = greetings[number] if number < len(greetings) else life.greeting
+    return macros.expand(source, char_name(card.original, life.name), conversation.event_key).strip()
+
+
+def greetings_on_offer(conversation: Conversation) -> int:
+    """How many there are to choose from, which is none once the user has answered."""
+    greetings = Card.objects.filter(life=conversation.life_id or "").values_list("greetings", flat=True).first()
+    if not greetings or conversation.messages.filter(role=Message.Role.USER).exists():
+        return 0
+    return 1 + len(greetings)
 
 
 def lore_for_turn(life: Life | None, conversation: Conversation, text: str) -> str:
@@ -29,6 +45,12 @@ def lore_for_turn(life: Life | None, conversation: Conversation, text: str) -> s
     recent_texts = [message.whole_text for message in reversed(newest_first)]
     replies = messages.filter(role=Message.Role.ASSISTANT)
     left_out = max(replies.values_list("turns_left_out", flat=True), default=0)
-    kept_notes = list(messages.filter(role=Message.Role.USER).values_list("note", flat=True)[left_out:])
-    sent = "\n".join(kept_notes[-FRESH_TURNS:])
-    return lore_for(life, [*recent_texts, text], replies=replies.count(), sent=sent)
+    notes = list(messages.filter(role=Message.Role.USER).values_list("note", flat=True))
+    return lore_for(
+        life,
+        [*recent_texts, text],
+        replies=replies.count(),
+        greeting=greeting_number(conversation),
+        sent="\n".join([standing_lore(life), *notes[left_out:][-FRESH_TURNS:]]),
+        ever_sent="\n".join(notes),
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 from dsh_web.core.llm.parts import OPAQUE, Prompt, Target, call_message
 from dsh_web.core.text import compact_json
+from lives.cards.lore import standing_lore
 from lives.chat.models import Conversation, Message
 from lives.consultation import with_note
 
@@ -43,7 +44,10 @@ def size_of(reply: Message, target: Target | None) -> int:
 
 def system_prompt(conversation: Conversation) -> str:
     life = conversation.life
-    return f"{life.read_identity()}\n\n{STANDALONE.format(id=life.id)}" if life else AGENT
+    if life is None:
+        return AGENT
+    parts = [life.read_identity(), standing_lore(life), STANDALONE.format(id=life.id)]
+    return "\n\n".join(filter(None, parts))
 
 
 def build(reply: Message, system: str, tools: list[dict[str, Any]], target: Target) -> tuple[Prompt, int]:

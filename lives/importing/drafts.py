@@ -16,6 +16,7 @@ from lives.models import ID_PATTERN, Life, tidy_tags
 from lives.records import tidy_persona
 
 DETAILS = ("description", "category", "custom_category", "tag_text", "greeting", "model", "moody")
+GREETING_CHARS = 10_000
 
 
 class NotAPersona(Problem):
@@ -61,6 +62,10 @@ class Draft:
     def origins(self) -> set[str]:
         return {self.origin, *self.earlier_readings}
 
+    @property
+    def has_memories(self) -> bool:
+        return bool(self.contents and self.contents.memories)
+
     def add_note(self, sentence: str) -> None:
         self.note = f"{self.note} {sentence}".strip()
 
@@ -80,7 +85,7 @@ def draft(fields: dict[str, Any], persona: str, stem: str, **more: str) -> Draft
         category=category.lower() if built_in else Life.Category.CUSTOM,
         custom_category=clip(text(fields.get("custom_category")) or ("" if built_in else category), 100),
         tag_text=clip(tags, 2000),
-        greeting=clip(text(fields.get("greeting")), 10_000),
+        greeting=clip(text(fields.get("greeting")), GREETING_CHARS),
         enabled=text(fields.get("enabled")).lower() not in ("false", "no", "off"),
         moody=text(fields.get("moody")).lower() == "true",
         # Not `model`: in Agent files that holds aliases such as `sonnet`, which no API knows.

@@ -21,6 +21,7 @@ from lives.importing.drafts import Draft, NotAPersona, draft
 SKIPPED_FOLDERS = {".git", ".github", "node_modules", ".venv", "__MACOSX"}
 DOCUMENT = re.compile(r"(?i:readme|licen[cs]e|contributing|changelog|code_of_conduct)([._-].*)?|SECURITY")
 SETTINGS = (".yaml", ".yml", ".imported")
+JPEG = (".jpg", ".jpeg")
 LARGEST_SETTINGS = 2**20
 
 
@@ -35,10 +36,12 @@ def walk(path: Path) -> Iterator[Path]:
 def check_file(name: PurePath, size: int) -> None:
     """Before it is read."""
     suffix = name.suffix.lower()
-    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png", ".charx", ".zip"):
+    if suffix not in (*identity.MARKDOWN, *SETTINGS, ".json", ".png", *JPEG, ".charx", ".zip"):
         raise NotAPersona(_("Only Markdown, JSON, PNG, CHARX, YAML and ZIP files are read."))
     if suffix in identity.MARKDOWN and size > identity.LARGEST_FILE:
         raise identity.IdentityTooLarge
+    if suffix in JPEG and size > limits.UPLOAD_BYTES:  # far more often a photograph than a card
+        raise NotAPersona(_("It is larger than the limit of %(limit)d MB.") % {"limit": limits.UPLOAD_BYTES // 2**20})
     limit = LARGEST_SETTINGS if suffix in SETTINGS else limits.UPLOAD_BYTES
     if size > limit:
         raise TooLarge(_("It is larger than the limit of %(limit)d MB.") % {"limit": limit // 2**20})
@@ -71,6 +74,8 @@ def read_persona(name: PurePath, data: bytes) -> Draft:
         found = cards.from_png(data, stem)
     elif suffix == ".charx":
         found = cards.from_charx(data, stem)
+    elif suffix in JPEG:
+        found = cards.from_jpeg(data, stem)
     else:
         file = agent_markdown.split(decode(data))
         fields = file.fields()

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
@@ -17,8 +18,9 @@ from django.utils.translation import gettext_lazy
 from dsh_web.core.documents import Unreadable
 from dsh_web.core.errors import Problem, from_validation
 from dsh_web.core.text import storable
+from dsh_web.core.tokens import owner
 from lives import identity
-from lives.cards import contents
+from lives.cards import contents, memories
 from lives.cards.updating import update_card
 from lives.importing import files
 from lives.importing.drafts import DETAILS, Draft, NotAPersona, details_of, text
@@ -70,10 +72,12 @@ class Reading:
 
 
 class Importer:
-    def __init__(self, *, dry: bool = False, memory: bool = False) -> None:
+    def __init__(self, *, dry: bool = False, memory: bool = False, account: User | None = None) -> None:
         self.dry = dry
         #: Whether the lives that it adds remember.
         self.memory = memory
+        #: Whose the private memories in a card become. Without one, they are the owner's.
+        self.account = account
         self.counts: Counter[str] = Counter()
         #: How many have wanted each id, so that a thousand namesakes do not each count from one.
         self._tried: Counter[str] = Counter()
@@ -112,6 +116,7 @@ class Importer:
             for reading in batch:
                 draft = reading.result
                 if isinstance(draft, Draft) and stored.get(draft.life.id) is draft:
+                    self._bring_back_memories(draft)
                     yield replace(self._outcome(reading.source, "imported", draft.life.id), note=draft.note)
                 else:
                     yield self._store_one(reading)
@@ -122,7 +127,7 @@ class Importer:
             return {}
         new = _plainly_new(drafts)
         for draft in new:
-            draft.life.memory = self.memory
+            draft.life.memory = self.memory or draft.has_memories
         stored = store_new(new)
         return {draft.life.id: draft for draft in new if draft.life.id in stored}
 
@@ -151,7 +156,7 @@ class Importer:
         while not _is_free(life.id, draft):
             self._tried[wish] += 1
             life.id = f"{wish[:56]}-{self._tried[wish] + 1}"
-        life.memory = self.memory
+        life.memory = self.memory or draft.has_memories
         life.origin = draft.origin
         life.origin_details = details_of(life)
         if not self.dry:
@@ -159,9 +164,16 @@ class Importer:
                 save_life(life, draft.persona)
                 if draft.contents:
                     contents.store(life, draft.contents)
+            self._bring_back_memories(draft)
         return "imported", life.id
 
+    def _bring_back_memories(self, draft: Draft) -> None:
+        if draft.contents and draft.has_memories:
+            draft.add_note(memories.bring_back(draft.life, draft.contents.memories, self.account or owner()))
+
     def _update(self, present: Life, draft: Draft) -> tuple[str, str]:
+        if draft.has_memories:  # or a second import would bring back what was forgotten since
+            draft.add_note(_("Its memories were left out, because this life is here already."))
         has_new_card = update_card(present, draft, dry=self.dry)
         try:
             state, life_id = self._update_details(present, draft)

@@ -51,6 +51,8 @@ def edit(request: Request, id: str | None = None) -> HttpResponse:
     try:
         if form.is_valid():
             done = saved(request, "life", form.store().id)
+            if form.upload_note:
+                messages.warning(request, form.upload_note)
             return HttpResponseClientRedirect(done["Location"]) if request.htmx else done
     except Problem as problem:
         form.add_error(None, str(problem))

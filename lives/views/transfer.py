@@ -17,7 +17,7 @@ from lives.models import Life
 @require_http_methods(["GET", "POST"])
 def import_files(request: Request) -> HttpResponse:
     """The page's script sends a folder in batches, and so can show its progress."""
-    importer = Importer(memory=True)
+    importer = Importer(memory=True, account=request.user)
     uploads = ((str(upload.name), upload.read()) for upload in request.FILES.getlist("files"))
     outcomes = list(importer.from_uploads(uploads))
     counts = [(state, label, importer.counts[state]) for state, label in STATES.items()]
