@@ -128,9 +128,11 @@ def _as_imported(fields: dict[str, Any]) -> tuple[str | None, str | None]:
 def _with_icon(fields: dict[str, Any], uri: str, ending: str) -> dict[str, Any]:
     """Less the assets whose files were not kept. With no `uri`, the life has no avatar."""
     former_icon = assets.main_icon(fields)
-    kept = [each for each in assets.assets_of(fields) if not assets.path_of(each)]
-    if uri or not assets.is_link(former_icon):
-        kept = [each for each in kept if each is not former_icon]
+    kept = []
+    for asset in assets.assets_of(fields):
+        is_replaced = asset is former_icon and str(asset.get("uri")).startswith(("data:", "ccdefault:"))
+        if not (is_replaced or assets.path_of(asset)):
+            kept.append(asset | {"name": "former"} if uri and asset is former_icon else asset)
     if uri:
         kept.insert(0, {"type": "icon", "uri": uri, "name": "main", "ext": ending})
     return fields | {"assets": kept}

@@ -22,7 +22,7 @@ def update_card(life: Life, draft: Draft, *, dry: bool) -> bool:
     is_outdated = _has_earlier_identity(life, draft)
     if is_outdated and not dry:
         save_life(life, draft.persona)
-    if card and card.entries.exists():
+    if card and (card.greetings or card.entries.exists()):
         _note_edits(draft)
         return is_outdated
     if not dry:

@@ -1,3 +1,4 @@
+import base64
 import io
 import json
 import time
@@ -7,6 +8,7 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from lives.cards.exporting import as_card
 from lives.cards.models import Avatar, Card, LoreEntry
 from lives.importing.drafts import draft
 from lives.importing.importer import Importer
@@ -58,6 +60,13 @@ def test_an_earlier_import_gains_its_lore_and_keeps_its_edits():
     add(entry("lamp", "Oil."), description="Rolls {{roll:6}}.")
     assert Life.objects.get().read_identity() == "Edited."
     assert LoreEntry.objects.get().content == "Oil."
+
+
+def test_an_earlier_import_keeps_the_greetings_that_were_added_here():
+    Importer().store(draft({"name": "Keeper"}, "You are Keeper.\n\nKeeper keeps the light.", ""))
+    Card.objects.create(life_id="keeper", greetings=["Mine."])
+    assert "left as you have them" in take("a.json", json.dumps(card(entry("lamp", "Oil.")))).note
+    assert Card.objects.get().greetings == ["Mine."]
 
 
 def test_lore_follows_the_file_until_it_is_edited():
@@ -113,6 +122,7 @@ def test_oversized_files_are_refused_quickly():
 def test_an_export_imports_back_the_same(user, api, ending, identity):
     lore = entry("lamp", "@@scan_depth 1\nOil.", comment="Lamp", extensions={"depth": 4})
     source = card(lore, personality="{{random:dry,wry}}", alternate_greetings=["Hi"], extensions={"x": 1}, creator="Al")
+    source["data"]["extensions"]["depth_prompt"] = {"prompt": "{{char}} hums.", "depth": 4}
     take("a.png", png(ccv3=source))
     save_life(Life.objects.get(), identity)
     before = api.get("/lives")
@@ -143,3 +153,89 @@ def test_a_backup_holds_the_card(app):
     app.run("backup", "all.zip")
     app.run("restore", "all.zip", "--yes")
     assert "0 imported, 1 unchanged" in app.run("lives", "import", "a.png").stdout
+
+
+def test_a_characters_note_joins_the_identity_of_an_earlier_import_too():
+    Importer().store(draft({"name": "Keeper"}, "You are Keeper.\n\nKeeper keeps the light.", ""))
+    life = add(extensions={"depth_prompt": {"prompt": "{{char}} hums."}})
+    assert life == Life.objects.get()
+    assert life.read_identity() == "You are Keeper.\n\nKeeper keeps the light.\n\nKeeper hums."
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        (card() | {"spec_version": "3.1"}, "newer format"),
+        (card(extensions={"regex_scripts": [{}]}), "are not run"),
+        (card(extensions={"risuai": {"triggerscript": [{}]}}), "are not run"),
+        (card(extensions={"world": "Coast"}), "“Coast” is a separate file"),
+        (card(entry("a", "Long text"), book={"token_budget": 1}), "do not fit its token budget: 1"),
+        (card(first_mes="x" * 10_001), "cut to 10,000"),
+        (card(assets=[{"type": "icon", "uri": "https://example.com/a.png"}]), "only its address"),
+        (card(assets=[{"type": "icon", "uri": "embeded://a.png"}]), "missing"),
+        ({"spec": "lorebook_v3", "data": {"entries": []}}, "It is a lorebook"),
+    ],
+)
+def test_the_report_says_what_will_not_work(source, said):
+    outcome = take("a.json", json.dumps(source))
+    assert said in outcome.detail + outcome.note
+
+
+def test_a_charx_behind_a_jpeg():
+    photo = picture(kind="JPEG")
+    assert take("a.jpg", photo).state == "skipped"
+    outcome = take("a.jpeg", photo + charx({"card.json": json.dumps(card()), "module.risum": "", "x_meta/1.json": ""}))
+    assert (outcome.state, outcome.detail) == ("imported", "keeper")
+    assert "Left out: 1" in outcome.note
+
+
+def test_a_pngs_main_icon_may_be_in_a_chunk_of_its_own():
+    source = card(assets=[{"type": "icon", "name": "main", "uri": "__asset:0"}])
+    text = PngInfo()
+    text.add_text("ccv3", base64.b64encode(json.dumps(source).encode()).decode())
+    text.add_text("chara-ext-asset_:0", base64.b64encode(picture((7, 9))).decode())
+    file = io.BytesIO()
+    Image.new("1", (1, 1)).save(file, "PNG", pnginfo=text)
+    take("a.png", file.getvalue())
+    assert Image.open(io.BytesIO(base64.b64decode(Avatar.objects.get().picture))).size == (7, 9)
+
+
+def test_a_life_with_no_avatar_gains_none_from_its_png():
+    assert take("a.png", as_card(add(), "png")).state == "unchanged"
+    assert not Avatar.objects.exists()
+
+
+def test_an_export_has_the_specifications_types_and_keeps_linked_assets():
+    link = {"type": "icon", "name": "main", "uri": "https://example.com/a.png", "ext": "png"}
+    source = card(entry("a", "b", extensions=None), creator=7, group_only_greetings=None, assets=[link])
+    take("a.png", png(ccv3=source))
+    data = json.loads(as_card(Life.objects.get(), "json"))["data"]
+    assert (data["creator"], data["group_only_greetings"]) == ("7", [])
+    assert data["character_book"]["entries"][0]["extensions"] == {}
+    assert data["assets"][1] == link | {"name": "former"}
+
+
+def test_edits_to_sillytaverns_settings_survive_an_export():
+    settings = {"display_index": 0, "case_sensitive": True, "selectiveLogic": 0}
+    life = add(entry("a", "b", use_regex=True, extensions=settings))
+    edits = {"case_sensitive": False, "whole_words": True, "secondary_logic": 2, "use_regex": True}
+    LoreEntry.objects.update(**edits)
+    exported = as_card(life, "json")
+    delete_life(life)
+    take("a.json", exported)
+    assert LoreEntry.objects.values(*edits).get() == edits
+
+
+@pytest.mark.parametrize("ending", ["png", "json", "charx"])
+def test_the_command_writes_cards_and_replaces_no_other_file(command, tmp_path, clock, ending):
+    add(entry("lamp", "Oil."))
+    path = tmp_path / f"keeper.{ending}"
+    for _time in range(2):
+        command("lives", "export", "--format", ending, "--to", tmp_path)
+        clock.shift(60)
+    written = path.read_bytes()
+    assert take(path.name, written).state == "unchanged"
+    LoreEntry.objects.update(content="Gas.")
+    with pytest.raises(SystemExit):
+        command("lives", "export", "--format", ending, "--to", tmp_path)
+    assert path.read_bytes() == written
