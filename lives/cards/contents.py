@@ -14,7 +14,7 @@ from dsh_web.core.text import clip
 from lives.cards.entries import PLAIN_FIELDS, read_entry
 from lives.cards.models import DEFAULT_SCAN_DEPTH, Avatar, Card, LoreEntry
 from lives.cards.pictures import set_avatar
-from lives.cards.values import finite, mapping, number, string, strings
+from lives.cards.values import finite, is_true, mapping, number, string, strings
 from lives.models import Life
 
 #: Where an exported card holds what only this app reads.
@@ -62,7 +62,7 @@ def read_contents(fields: dict[str, Any], size: int) -> Contents:
         greetings=greetings,
         scan_depth=DEFAULT_SCAN_DEPTH if scan_depth is None else scan_depth,
         token_budget=_setting(book.get("token_budget"), limits.LORE_TOKENS),
-        recursive_scanning=book.get("recursive_scanning") is True,
+        recursive_scanning=is_true(book.get("recursive_scanning")),
     )
     return Contents(card, entries, size, memories=ours.get("memories"))
 

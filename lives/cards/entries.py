@@ -4,7 +4,7 @@ from typing import Any
 
 from dsh_web.core.text import clip, one_line
 from lives.cards.models import LoreEntry, lines_of
-from lives.cards.values import mapping, number, string, strings
+from lives.cards.values import is_true, mapping, number, string, strings
 
 #: The fields of an entry that go into an export as they are.
 PLAIN_FIELDS = ("content", "enabled", "constant", "insertion_order", "priority")
@@ -40,7 +40,7 @@ def read_entry(fields: dict[str, Any]) -> LoreEntry:
         secondary_keys=_key_lines(fields.get("secondary_keys")) if is_selective else "",
         content=string(fields.get("content")),
         enabled=fields.get("enabled") not in (False, "false"),
-        constant=fields.get("constant") is True,
+        constant=is_true(fields.get("constant")),
         insertion_order=number(fields.get("insertion_order")) or 0,
         priority=number(fields.get("priority")),
         original={name: value for name, value in fields.items() if name not in used},
@@ -77,9 +77,9 @@ def _interpreted(fields: dict[str, Any]) -> dict[str, Any]:
     is_from_sillytavern = "display_index" in settings
     return {
         "name": clip(one_line(string(fields.get("name")) or string(fields.get("comment"))), 200),
-        "case_sensitive": fields.get("case_sensitive") is True or settings.get("case_sensitive") is True,
-        "use_regex": fields.get("use_regex") is True and not is_from_sillytavern,
-        "whole_words": settings.get("match_whole_words") is True,
+        "case_sensitive": is_true(fields.get("case_sensitive")) or is_true(settings.get("case_sensitive")),
+        "use_regex": is_true(fields.get("use_regex")) and not is_from_sillytavern,
+        "whole_words": is_true(settings.get("match_whole_words")),
         "secondary_logic": logic if logic in LoreEntry.Logic.values else LoreEntry.Logic.ANY,
     }
 

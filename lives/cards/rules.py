@@ -8,6 +8,7 @@ from dsh_web.core import limits
 from lives.cards import decorators, macros
 from lives.cards.models import LoreEntry, lines_of
 from lives.cards.patterns import Findings, Search
+from lives.cards.values import is_true, number
 
 Logic = LoreEntry.Logic
 
@@ -73,22 +74,23 @@ class Rule:
         return "ignore_on_max_context" not in self.decorators, self.entry.rank
 
     @property
-    def percent(self) -> float:
-        percent = self.settings.get("probability")
-        is_used = self.settings.get("useProbability", True) and isinstance(percent, int | float)
-        return float(min(max(percent or 0, 0), 100)) if is_used else 100
+    def percent(self) -> int:
+        percent = number(self.settings.get("probability"))
+        if percent is None or not is_true(self.settings.get("useProbability", True)):
+            return 100
+        return percent
 
     @property
     def brings_others_in(self) -> bool:
-        return self.settings.get("prevent_recursion") is not True
+        return not is_true(self.settings.get("prevent_recursion"))
 
     @property
     def can_be_brought_in(self) -> bool:
-        return self.settings.get("exclude_recursion") is not True
+        return not is_true(self.settings.get("exclude_recursion"))
 
     def depth(self, default: int) -> int:
-        depth = self.settings.get("scan_depth")
-        if type(depth) is not int or depth < 0:
+        depth = number(self.settings.get("scan_depth"))
+        if depth is None or depth < 0:
             depth = default
         return min(int(self.decorators.get("scan_depth", depth)), limits.LORE_SCAN_DEPTH)
 

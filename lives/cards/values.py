@@ -1,9 +1,11 @@
 """Values from a card's JSON. Real cards have nulls and wrong types anywhere."""
 
 import math
+import re
 from typing import Any
 
 LARGEST_NUMBER = 2**31 - 1
+NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -20,9 +22,15 @@ def strings(value: Any) -> list[str]:
 
 
 def number(value: Any) -> int | None:
+    if isinstance(value, str) and NUMBER.fullmatch(value.strip()):
+        value = float(value)
     if type(value) not in (int, float):
         return None
     return int(max(-LARGEST_NUMBER, min(value, LARGEST_NUMBER)))
+
+
+def is_true(value: Any) -> bool:
+    return value in (True, "true")
 
 
 def finite(node: Any) -> Any:

@@ -11,18 +11,26 @@ from dsh_web.core.documents import Unreadable
 from dsh_web.core.errors import TooLarge
 
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+MEMBER_RECORD = b"PK\x01\x02"
+
+
+def _too_large() -> TooLarge:
+    message = _("An archive is limited to %(files)s files, and to %(size)d MB when it is unpacked.")
+    return TooLarge(message % {"files": f"{limits.ARCHIVE_FILES:,}", "size": limits.UNPACKED_BYTES // 2**20})
 
 
 class Archive:
     def __init__(self, data: bytes) -> None:
+        # Listing them takes seconds. The margin is for folders, and for the records of archives inside.
+        if data.count(MEMBER_RECORD) > 4 * limits.ARCHIVE_FILES:
+            raise _too_large()
         try:
             self.zip = zipfile.ZipFile(io.BytesIO(data))
         except DAMAGED:
             raise Unreadable(_("It is not a zip file, or it is damaged.")) from None
         files = [member for member in self.zip.infolist() if not member.is_dir()]
         if len(files) > limits.ARCHIVE_FILES or sum(member.file_size for member in files) > limits.UNPACKED_BYTES:
-            message = _("An archive is limited to %(files)s files, and to %(size)d MB when it is unpacked.")
-            raise TooLarge(message % {"files": f"{limits.ARCHIVE_FILES:,}", "size": limits.UNPACKED_BYTES // 2**20})
+            raise _too_large()
         self.names = [member.filename for member in files]
 
     def size_of(self, name: str) -> int:

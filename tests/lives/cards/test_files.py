@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from dsh_web.core import limits
 from lives.cards.exporting import as_card
 from lives.cards.models import Avatar, Card, LoreEntry
 from lives.importing.drafts import draft
@@ -91,6 +92,11 @@ def test_wrong_types_are_tolerated():
     assert Card.objects.get().greetings == ["Hi"]
 
 
+def test_numbers_and_flags_may_be_written_as_text():
+    add(entry("a", "b", priority="7", constant="true"), book={"token_budget": "500"})
+    assert LoreEntry.objects.values_list("priority", "constant", "card__token_budget").get() == (7, True, 500)
+
+
 def test_charx_gives_the_avatar_and_says_what_it_leaves_out():
     outcome = take("a.charx", with_icon(picture(), {"type": "emotion", "uri": "embeded://b.png"}))
     assert "Left out: 1" in outcome.note
@@ -115,6 +121,13 @@ def test_oversized_files_are_refused_quickly():
         assert time.process_time() - started < 2
         assert outcome.state == state
         assert said in outcome.detail + outcome.note
+
+
+def test_an_archive_of_far_too_many_files_is_not_even_listed(monkeypatch):
+    data = charx(dict.fromkeys("abcde", ""))
+    monkeypatch.setattr(limits, "ARCHIVE_FILES", 1)
+    monkeypatch.delattr(zipfile, "ZipFile")
+    assert "An archive is limited" in take("a.charx", data).detail
 
 
 @pytest.mark.parametrize("ending", ["png", "json", "charx"])
