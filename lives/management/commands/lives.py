@@ -46,7 +46,7 @@ class Command(commands.Command):
             for life in Life.objects.iterator():
                 self.say("\t".join([life.id, life.name, life.group, *([] if life.enabled else [_("disabled")])]))
         else:
-            self.export(options["id"], options["to"], options["format"], with_memories=options["memories"])
+            self.export_asked(options["id"], options["to"], options["format"], with_memories=options["memories"])
 
     def import_(self, paths: list[Path]) -> None:
         importer = Importer()
@@ -59,20 +59,20 @@ class Command(commands.Command):
         if importer.counts["failed"]:
             sys.exit(1)
 
-    def export(self, life_id: str | None, folder: Path | None, ending: str, *, with_memories: bool) -> None:
+    def export_asked(self, life_id: str | None, folder: Path | None, ending: str, *, with_memories: bool) -> None:
         if with_memories and ending == "md":
             raise Problem(_("Only a card can hold memories. Add --format json, png or charx."))
         account = owner() if with_memories else None
         lives = [get_life(life_id)] if life_id else list(Life.objects.all())
         is_unprintable = ending in ("png", "charx") and sys.stdout.isatty()
         if folder or not life_id or is_unprintable:
-            self.export_to(folder or Path("digital-lives"), lives, ending, account)
+            self.export(lives, folder or Path("digital-lives"), ending, account)
         elif ending == "md":
             self.say(as_markdown(lives[0]))
         else:
             sys.stdout.buffer.write(as_card(lives[0], ending, memories_for=account))
 
-    def export_to(self, folder: Path, lives: list[Life], ending: str, account: User | None) -> None:
+    def export(self, lives: list[Life], folder: Path, ending: str = "md", account: User | None = None) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         failed = 0
         for life in lives:
