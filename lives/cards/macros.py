@@ -29,7 +29,7 @@ def expand(text: str, char: str, seed: str | None = None, *, for_scanning: bool 
         if token == "}}" and len(levels) > 1:
             inside = "".join(levels.pop())
             token = "{{" + inside + "}}"
-            value = names.get(inside.lower())
+            value = names.get(inside.strip().lower())
             if value is None:
                 value = _call(inside, chance, for_scanning)
         elif index % 2 and token.startswith("<"):

@@ -146,6 +146,8 @@ def draft_of(card: dict[str, Any], stem: str, size: int) -> Draft:
     }
     # The origin is taken before the other macros are replaced, so it is the one that release 0.1.0 stored.
     found = draft(fields, persona, stem)
+    if ours.get("description") == name:  # in Agent Markdown, that stands for none
+        found.life.description = found.life.name
     found.contents = contents
     found.earlier_readings = {found.origin: found.persona}
     found.persona = tidy_persona(macros.expand(found.persona, char, seed=name))

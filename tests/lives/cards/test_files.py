@@ -213,6 +213,11 @@ def test_a_pngs_main_icon_may_be_in_a_chunk_of_its_own():
     assert Image.open(io.BytesIO(base64.b64decode(Avatar.objects.get().picture))).size == (7, 9)
 
 
+def test_a_description_that_is_only_the_name_survives_an_export():
+    assert take("a.json", as_card(add(description="Keeper"), "json")).state == "unchanged"
+    assert Life.objects.get().description == "Keeper"
+
+
 def test_a_life_with_no_avatar_gains_none_from_its_png():
     assert take("a.png", as_card(add(), "png")).state == "unchanged"
     assert not Avatar.objects.exists()

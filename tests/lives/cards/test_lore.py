@@ -97,7 +97,7 @@ def test_slow_patterns_cost_little_and_lose_no_other_entry():
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
-        ("{{Char}} <BOT> {{user}}", {"Kit Kit User"}),
+        ("{{Char}} <BOT> {{ user }}", {"Kit Kit User"}),
         (r"{{random:a\,b,{{char}}}}", {"a,b", "Kit"}),
         ("{{random::a,b::c}}", {"a,b", "c"}),
         ("{{roll:D2}}", {"1", "2"}),
