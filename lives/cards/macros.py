@@ -10,6 +10,7 @@ DEEPEST = 8
 TOKEN = re.compile(r"(\{\{|\}\}|<bot>|<char>|<user>)", re.IGNORECASE)
 CALL = re.compile(r"(random|pick|roll|reverse|comment|hidden_key)(::|:| )(.*)", re.IGNORECASE | re.DOTALL)
 DICE = re.compile(r"(?:([0-9]{0,2})d)?([1-9][0-9]{0,8})([+-][0-9]{1,9})?", re.IGNORECASE)
+BY_CHANCE = re.compile(r"\{\{(random|roll)[: ]", re.IGNORECASE)
 COMMA = re.compile(r"(?<!\\),")
 
 
@@ -28,7 +29,7 @@ def expand(text: str, char: str, seed: str | None = None, *, for_scanning: bool 
         if token == "}}" and len(levels) > 1:
             inside = "".join(levels.pop())
             token = "{{" + inside + "}}"
-            value = names.get(inside.lower())
+            value = names.get(inside.strip().lower())
             if value is None:
                 value = _call(inside, chance, for_scanning)
         elif index % 2 and token.startswith("<"):
@@ -38,6 +39,10 @@ def expand(text: str, char: str, seed: str | None = None, *, for_scanning: bool 
             token = value
         levels[-1].append(token)
     return "{{".join("".join(level) for level in levels)
+
+
+def varies(text: str) -> bool:
+    return bool(BY_CHANCE.search(text))
 
 
 def _call(inside: str, chance: Random, for_scanning: bool) -> str | None:
