@@ -8,6 +8,7 @@ from dsh_web.core.text import compact_json
 from lives.cards.lore import standing_lore
 from lives.chat.models import Conversation, Message
 from lives.consultation import with_note
+from lives.models import Life
 
 AGENT = (
     "You are the user's agent, speaking in the chat of dsh-web. Answer in the user's language.\n"
@@ -46,7 +47,11 @@ def system_prompt(conversation: Conversation) -> str:
     life = conversation.life
     if life is None:
         return AGENT
-    parts = [life.read_identity(), standing_lore(life), STANDALONE.format(id=life.id)]
+    return life_prompt(life, STANDALONE)
+
+
+def life_prompt(life: Life, rules: str) -> str:
+    parts = [life.read_identity(), standing_lore(life), rules.format(id=life.id)]
     return "\n\n".join(filter(None, parts))
 
 

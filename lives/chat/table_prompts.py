@@ -3,7 +3,7 @@
 from dsh_web.core.llm.parts import Prompt, Target
 from dsh_web.core.text import compact_json
 from lives.chat.models import Message
-from lives.chat.prompts import FULL, SHORTENED, estimate, first_kept
+from lives.chat.prompts import FULL, SHORTENED, estimate, first_kept, life_prompt
 from lives.consultation import with_note
 
 AT_TABLE = (
@@ -33,7 +33,7 @@ MOVES: dict[str, str] = {
 def build(reply: Message, target: Target) -> tuple[Prompt, int]:
     """The request, and how many turns it leaves out. Other replies to the same message are never in it."""
     life = reply.author
-    system = f"{life.read_identity()}\n\n{AT_TABLE.format(id=life.id)}" if life else SUMMING_UP
+    system = life_prompt(life, AT_TABLE) if life else SUMMING_UP
     said = list(reply.conversation.messages.filter(pk__lt=reply.pk).select_related("seat"))
     while said[-1].role != Message.Role.USER:
         said.pop()

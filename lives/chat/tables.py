@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from dsh_web.core.errors import Conflict, NotFound, Problem
 from dsh_web.core.limits import LORE_SCAN_DEPTH
 from dsh_web.core.text import clip
-from lives.cards.lore import lore_for
+from lives.cards.lore import lore_for, standing_lore
 from lives.cards.turns import FRESH_TURNS
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
@@ -96,7 +96,9 @@ def briefings(conversation: Conversation, text: str, move: str) -> dict[Seat, Br
 
 def _lore(seat: Seat, said: list[str]) -> str:
     notes = list(Message.objects.filter(seat=seat).values_list("note", flat=True))
-    return lore_for(seat.get_enabled_life(), said, replies=len(notes), sent="\n".join(notes[-FRESH_TURNS:]))
+    life = seat.get_enabled_life()
+    sent = join_notes(standing_lore(life), *notes[-FRESH_TURNS:])
+    return lore_for(life, said, replies=len(notes), sent=sent, ever_sent=join_notes(*notes))
 
 
 def add_turn(

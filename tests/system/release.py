@@ -19,6 +19,14 @@ from tests.support.work import DONE, red, say
 from tests.system.names import public_names
 
 KEY = "sk-not-for-backups"
+LOREBOOK = {"entries": [{"keys": ["lamp"], "content": "It burns oil."}]}
+CARD = {"spec": "chara_card_v2", "data": {"name": "Keeper", "description": "A keeper.", "character_book": LOREBOOK}}
+
+
+def talk(app, text, **who):
+    path = f"/conversations/{app.post('/conversations', **who)['id']}"
+    app.post(f"{path}/messages", text=text)
+    eventually(lambda: {message["state"] for message in app.get(path)["messages"]} == {"done"})
 
 
 def fill(app):
@@ -35,14 +43,19 @@ def fill(app):
     for kind in ("message", "tool_failed", "tool_failed", "praise", "turn_done"):
         app.send(kind)
     app.send("activity", level=0.5)
+    for step in (say("It is still broken"), red(), DONE):
+        app.send(session="one", **step)
     app.send("reasoning", text="原来是时区写错了。" * 20)
     for arguments in ({"add": "Open 一", "note": "a\nb"}, {"add": "Closed"}, {"resolve": "Closed"}):
         app.post("/tools/sense_unresolved_weight", arguments=arguments)
     for life in ("mentor", "poet"):
         app.post("/lives", id=life, name="创业导师", category="business", tags=["现金流"], persona=f"You are {life}.")
-    path = f"/conversations/{app.post('/conversations', life='mentor')['id']}"
-    app.post(f"{path}/messages", text="Ask @poet")
-    eventually(lambda: app.get(path)["messages"][-1]["state"] == "done")
+    (card := app.folder / "card.json").write_text(json.dumps(CARD))
+    app.run("lives", "import", card)
+    app.http.patch("/lives/mentor", json={"memory": True}).raise_for_status()
+    app.post("/lives/mentor/memories", memories=[{"text": "面包店三月开业", "pinned": True}])
+    talk(app, "Ask @poet", life="mentor")
+    talk(app, "Is the lamp lit?", lives=["mentor", "keeper"])
     eventually(lambda: any("Fine." in path.read_text() for path in app.home.glob("inner-voice/*.md")))
     app.python(f"Endpoint.objects.create(name='local', url='http://127.0.0.1:8080/v1', key='{KEY}')")
     return datetime.now(UTC).isoformat()
@@ -51,6 +64,9 @@ def fill(app):
 def observe(app, at):
     return {
         "senses": {mind: app.get(f"/minds/{mind}/senses", at=at) for mind in ("kept", "life-poet")},
+        "sessions": app.get("/minds/kept/sessions"),
+        "memories": [app.get("/lives/mentor/memories", q=query) for query in ("", "面包")],
+        "lore": app.python("print(*LoreEntry.objects.values_list('content', flat=True))"),
         "voice": app.get("/voice"),
         "lives": app.get("/lives"),
         "conversations": [

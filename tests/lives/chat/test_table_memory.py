@@ -30,7 +30,8 @@ def test_turning_memory_on_takes_in_what_a_life_was_asked_and_said_at_a_table(ta
 
 
 def test_lore_reaches_its_own_life_once_and_another_life_can_bring_it_in(model, api):
-    keeper = add(entry("lamp", "The lamp burns whale oil."), entry("reef", "The reef is two miles out."))
+    always = entry("", "It is 1850.", constant=True)
+    keeper = add(entry("lamp", "The lamp burns whale oil."), entry("reef", "The reef is two miles out."), always)
     api.add_life("poet")
     table = Table(api, lives=[keeper.id, "poet"])
     model.default = lambda body: "Mind the reef." if "You are poet" in str(body) else "Aye."
@@ -39,3 +40,5 @@ def test_lore_reaches_its_own_life_once_and_another_life_can_bring_it_in(model, 
     table.turn(text=f"@{keeper.id} And the lamp now?")
     counts = [(said(body).count("whale oil"), said(body).count("two miles")) for body in model.requests]
     assert counts == [(1, 0), (0, 0), (1, 1), (0, 0), (1, 1)]
+    assert [said(body).count("1850") for body in model.requests] == [1, 0, 1, 0, 1]
+    assert "1850" in model.requests[0]["messages"][0]["content"]
