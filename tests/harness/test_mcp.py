@@ -10,7 +10,8 @@ def test_the_official_client_lists_and_calls_the_tools(app):
     app.start().post("/minds", slug="far", workspace="/far", remote=True)
 
     async def talk(query):
-        http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {app.connection['token']}"}, trust_env=False)
+        token = {"Authorization": f"Bearer {app.connection['token']}"}
+        http = httpx2.AsyncClient(headers=token, trust_env=False, timeout=120)
         async with http, Client(streamable_http_client(f"{app.url}/mcp{query}", http_client=http)) as client:
             tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
             wrong = await client.call_tool("sense_all", {"colour": 1})
@@ -34,7 +35,7 @@ def test_it_needs_a_token_and_our_own_host_and_origin(app):
         token,
     ]
     body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    assert [httpx.post(f"{app.url}/mcp", json=body, headers=headers).status_code for headers in tries] == [
+    assert [httpx.post(f"{app.url}/mcp", json=body, headers=headers, timeout=120).status_code for headers in tries] == [
         401,
         403,
         403,

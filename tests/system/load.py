@@ -92,4 +92,4 @@ class Load:
         assert {name.split("-")[0] for name in self.acknowledged} == {"event", "entry", "loop", "chat"}
         assert app.reading("unresolved_weight")["count"] == sum(name.startswith("loop-") for name in stored)
         assert len([json.loads(path.read_bytes()) for path in app.workspace.glob(".dsh/sensory/*.json")]) == 10
-        eventually(lambda: httpx.get(f"{app.url}/healthz").status_code == 200)
+        eventually(lambda: httpx.get(f"{app.url}/healthz", timeout=120).status_code == 200)

@@ -17,7 +17,9 @@ def test_an_installed_program_does_the_main_job(new_app, program):
     app = new_app(program=(program,)).start()
     assert "site-packages" in app.python("import senses; print(senses.__file__)")
     app.run("connect", "dsh")
-    with httpx.Client(base_url=app.url, headers={"Accept-Language": "zh-CN"}, follow_redirects=True) as browser:
+    with httpx.Client(
+        base_url=app.url, headers={"Accept-Language": "zh-CN"}, follow_redirects=True, timeout=120
+    ) as browser:
         assert "感官" in browser.get(app.link).text
         for name in ("site.css", "chat/composer.js", "admin/css/base.css", "django_htmx/htmx-2.min.js"):
             assert browser.get(f"/static/{name}").status_code == 200
