@@ -36,9 +36,13 @@ def greetings_on_offer(conversation: Conversation) -> int:
     return 1 + len(greetings)
 
 
+def has_lore(life: Life) -> bool:
+    return LoreEntry.objects.filter(card__life=life).exists()
+
+
 def lore_for_turn(life: Life | None, conversation: Conversation, text: str) -> str:
     """For a message that is about to be stored."""
-    if life is None or not LoreEntry.objects.filter(card__life=life).exists():
+    if life is None or not has_lore(life):
         return ""
     messages = conversation.messages
     newest_first = list(messages.reverse().only("text", "steps", "conversation")[: limits.LORE_SCAN_DEPTH])

@@ -137,7 +137,6 @@ def _ask_table(conversation: Conversation, text: str, key: str = "", move: str =
         message, *replies = tables.add_turn(conversation, text, key, move, briefings)
         for reply in replies:
             wake_writer(reply.pk)
-        tables.hear_meanwhile(message, replies)
     return [message, *replies]
 
 

@@ -1,6 +1,7 @@
 """Writing a reply: the loop of asking the model and running its tools."""
 
 import logging
+import threading
 import time
 from datetime import timedelta
 from typing import Any
@@ -18,7 +19,7 @@ from dsh_web.core.llm.targets import count_usage, target_for
 from dsh_web.core.llm.transport import Deadline
 from dsh_web.core.models import Purpose
 from dsh_web.core.redaction import GrowingText, redact
-from lives.chat import prompts, table_prompts
+from lives.chat import prompts, table_prompts, tables
 from lives.chat.conversations import finish, wake_writer
 from lives.chat.feelings import event_id, session_key
 from lives.chat.models import Message
@@ -37,7 +38,11 @@ State = Message.State
 DEADLINE_SECONDS = 600
 SAVE_SECONDS = 0.15
 CALLS_A_STEP = 8
+#: By then every request of a round has gone out, and the models are thinking.
+HEARING_SECONDS = 0.3
 LONGEST_WAIT = timedelta(minutes=10)
+#: Six threads that build their requests together are slower than in turn, since each query hands the interpreter on.
+_one_at_a_time = threading.Lock()
 
 
 def write_reply(reply_id: int) -> None:
@@ -210,11 +215,32 @@ class Writer:
 class TableWriter(Writer):
     """No tools are offered at a round table, so a reply is one model call, as the page says."""
 
+    def __init__(self, reply: Message) -> None:
+        super().__init__(reply)
+        self.hear_at: float | None = time.monotonic() + HEARING_SECONDS
+
     def _converse(self) -> None:
+        try:
+            self._answer()
+        finally:
+            self._hear()
+
+    def _glance(self) -> bool:
+        if self.hear_at and time.monotonic() > self.hear_at:
+            self._hear()
+        return super()._glance()
+
+    def _hear(self) -> None:
+        if self.hear_at:
+            self.hear_at = None
+            tables.hear_question(self.reply)
+
+    def _answer(self) -> None:
         reply = self.reply
         life = reply.seat.get_enabled_life() if reply.seat else None
-        self.target = _target_of(life)
-        prompt, reply.turns_left_out = table_prompts.build(reply, self.target)
+        with _one_at_a_time:
+            self.target = _target_of(life)
+            prompt, reply.turns_left_out = table_prompts.build(reply, self.target)
         step = self._stream(self.target, prompt)
         if step.cut_off:
             raise ModelError(_("The model's reply was cut off."))

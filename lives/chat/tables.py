@@ -1,6 +1,7 @@
 """A round table: who sits at it, and who answers each turn. A turn is a user's message and the replies to it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from dsh_web.core.errors import Conflict, NotFound, Problem
 from dsh_web.core.limits import LORE_SCAN_DEPTH
 from dsh_web.core.text import clip
 from lives.cards.lore import lore_for, standing_lore
-from lives.cards.turns import FRESH_TURNS
+from lives.cards.turns import FRESH_TURNS, has_lore
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
 from lives.consultation import join_notes, mood_note
@@ -95,8 +96,10 @@ def briefings(conversation: Conversation, text: str, move: str) -> dict[Seat, Br
 
 
 def _lore(seat: Seat, said: list[str]) -> str:
-    notes = list(Message.objects.filter(seat=seat).values_list("note", flat=True))
     life = seat.get_enabled_life()
+    if not has_lore(life):
+        return ""
+    notes = list(Message.objects.filter(seat=seat).values_list("note", flat=True))
     sent = join_notes(standing_lore(life), *notes[-FRESH_TURNS:])
     return lore_for(life, said, replies=len(notes), sent=sent, ever_sent=join_notes(*notes))
 
@@ -118,15 +121,15 @@ def add_turn(
     return [message, *(_add_reply(message, seat, briefing) for seat, briefing in briefed.items())]
 
 
-def hear_meanwhile(message: Message, replies: list[Message]) -> None:
-    """A life whose mood is not in its request hears the message after the commit, while the model thinks."""
-    lives = [reply.author for reply in replies if reply.author and not reply.author.moody]
-
-    def hear_message() -> None:
-        _hear(message.conversation, message.text, lives)
-
-    if not message.move:
-        transaction.on_commit(hear_message, robust=True)
+def hear_question(reply: Message) -> None:
+    """A life whose mood is not in its request hears the message only now, so that no request waits for that."""
+    life = reply.author
+    if life is None or life.moody or reply.attempt:
+        return
+    asked = reply.conversation.messages.filter(role=Role.USER, pk__lt=reply.pk).last()
+    if asked and not asked.move:
+        with suppress(NotFound):  # the life has been deleted
+            _hear(reply.conversation, asked.text, [life])
 
 
 def _hear(conversation: Conversation, text: str, lives: list[Life]) -> None:

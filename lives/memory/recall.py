@@ -36,6 +36,8 @@ class Recall:
 
     def less_forgotten(self) -> "Recall":
         """Without those that have been deleted or edited since they were chosen."""
+        if not self.lines:
+            return self
         texts = dict(Memory.objects.filter(pk__in=[memory.pk for memory in self.lines]).values_list("pk", "text"))
         return Recall({memory: line for memory, line in self.lines.items() if texts.get(memory.pk) == memory.text})
 

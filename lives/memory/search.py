@@ -4,6 +4,7 @@ databases rank alike and a word's rarity is that within one life."""
 import math
 from collections import defaultdict
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db import connection
@@ -16,7 +17,8 @@ from lives.models import Life
 
 MOST_TERMS = 64
 #: Of a commoner term only the newest matches are read, which bounds the work however much a life remembers.
-MATCHES_A_TERM = 1000
+#: A search that asks for more results than this reads that many.
+MATCHES_A_TERM = 500
 MOST_RESULTS = 1000
 #: BM25's k1 and b.
 SATURATION = 1.2
@@ -25,8 +27,14 @@ LENGTH_WEIGHT = 0.4
 SHARES = {-2: 0.2, -1: 0.3, 0: 1.0, 1: 0.5, 2: 0.2}
 #: What the nearest in meaning adds, where the best match of words has 1.
 MEANING = 0.5
-#: A question that names someone is most often answered by what they said themselves.
+#: A question that names someone is most often answered by what they said themselves. It lifts those that were
+#: among the foremost anyway.
 NAMED_SPEAKER = 1.6
+FOREMOST = 60
+#: Counting further would take longer than the search, and change little of a word's rarity.
+MOST_COUNTED = 10_000
+#: A match that ranks below this has too little to lend its neighbours.
+MOST_LENDING = 200
 
 SQLITE_MATCHES = """
     SELECT found.id, found.place, found.term_count
@@ -48,7 +56,8 @@ class Match(NamedTuple):
 
 def search(life: Life, memories: QuerySet[Memory], text: str, most: int = MOST_RESULTS) -> list[Memory]:
     """The best of these memories of the life, best first."""
-    credited = _credited(_scores(life.id, memories, text), nearest(memories, text))
+    index = Index(memories, reach=max(MATCHES_A_TERM, most))
+    credited = _credited(_scores(life.id, index, text), nearest(memories, text))
     places = sorted(credited, key=credited.__getitem__, reverse=True)
     terms = set(terms_of(text))
 
@@ -58,26 +67,30 @@ def search(life: Life, memories: QuerySet[Memory], text: str, most: int = MOST_R
         name = terms_of(speaker)
         return bool(name) and terms.issuperset(name) and speaker != life.name
 
+    foremost = set(places[:FOREMOST])
+
     def score(memory: Memory) -> float:
-        return credited[memory.place] * (NAMED_SPEAKER if is_asked_about(memory.speaker) else 1)
+        is_lifted = memory.place in foremost and is_asked_about(memory.speaker)
+        return credited[memory.place] * (NAMED_SPEAKER if is_lifted else 1)
 
     found: list[Memory] = []
-    batch = min(5 * most, 500)  # some places are empty, such as the one before a thread's first
+    batch = min(max(2 * most, FOREMOST), 500)  # some places are empty, such as the one before a thread's first
     for start in range(0, len(places), batch):
-        if len(found) >= most and score(found[most - 1]) >= NAMED_SPEAKER * credited[places[start]]:
-            break
         found += memories.filter(place__in=places[start : start + batch]).defer("terms")
-        found.sort(key=lambda memory: (score(memory), memory.at, memory.pk), reverse=True)
+        if len(found) >= most:
+            break
+    found.sort(key=lambda memory: (score(memory), memory.at, memory.pk), reverse=True)
     return found[:most]
 
 
 def _credited(by_words: dict[Match, float], by_meaning: dict[int, float]) -> dict[int, float]:
     """The score of each place in a thread, with what its neighbours lend it."""
     best = max(by_words.values(), default=1)
-    own = [(match.place, score / best) for match, score in by_words.items()]
-    own += [(place, MEANING * score) for place, score in by_meaning.items()]
-    credited: dict[int, float] = defaultdict(float)
-    for place, score in own:
+    matches = sorted(by_words.items(), key=itemgetter(1), reverse=True)[:MOST_RESULTS]
+    by_place = [(match.place, score / best) for match, score in matches]
+    near = [(place, MEANING * score) for place, score in by_meaning.items()]
+    credited: dict[int, float] = defaultdict(float, by_place[MOST_LENDING:])
+    for place, score in [*by_place[:MOST_LENDING], *near]:
         for distance, share in SHARES.items():
             credited[place + distance] += share * score
     return credited
@@ -89,12 +102,11 @@ def listing(life: Life, memories: QuerySet[Memory], query: str) -> QuerySet[Memo
     return memories.order_by("-pinned", "-at", "-id")
 
 
-def _scores(life_id: str, memories: QuerySet[Memory], text: str) -> dict[Match, float]:
-    index = Index(memories)
+def _scores(life_id: str, index: "Index", text: str) -> dict[Match, float]:
     matches = {term: index.with_all([term]) for term in _query_terms(text)}
-    common = [term for term, found in matches.items() if len(found) == MATCHES_A_TERM]
-    total = Memory.objects.filter(life=life_id).count()
-    rarities = {term: _rarity(found, total) for term, found in matches.items()}
+    common = [term for term, found in matches.items() if len(found) == index.reach]
+    total = Memory.objects.filter(life=life_id).values("pk")[:MOST_COUNTED].count()
+    rarities = {term: _rarity(found, total, is_common=term in common) for term, found in matches.items()}
     if len(common) > 1:  # an old memory can still be found by several common words together
         together = index.with_all(common)
         for term in common:
@@ -105,8 +117,10 @@ def _scores(life_id: str, memories: QuerySet[Memory], text: str) -> dict[Match, 
             weights[match] += rarities[term]
     if not weights:
         return {}
-    usual_length = sum(match.term_count for match in weights) / len(weights)
-    return {match: weight * _brevity(match.term_count / usual_length) for match, weight in weights.items()}
+    lengths = [match.term_count for match in weights]
+    usual_length = sum(lengths) / len(lengths)
+    brevity = {length: _brevity(length / usual_length) for length in set(lengths)}
+    return {match: weight * brevity[match.term_count] for match, weight in weights.items()}
 
 
 def _query_terms(text: str) -> list[str]:
@@ -117,9 +131,9 @@ def _query_terms(text: str) -> list[str]:
     return terms[: MOST_TERMS // 2] + terms[-MOST_TERMS // 2 :]
 
 
-def _rarity(found: list[Match], total: int) -> float:
+def _rarity(found: list[Match], total: int, *, is_common: bool) -> float:
     count: float = len(found)
-    if count == MATCHES_A_TERM:  # estimated from how closely the newest matches lie
+    if is_common:  # estimated from how closely the newest matches lie
         span = found[0].id - found[-1].id + 1
         count = max(count, total * count / span)
     return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
@@ -132,7 +146,8 @@ def _brevity(relative_length: float) -> float:
 class Index:
     """The full-text index, narrowed to some memories."""
 
-    def __init__(self, memories: QuerySet[Memory]) -> None:
+    def __init__(self, memories: QuerySet[Memory], reach: int) -> None:
+        self.reach = reach
         inner, self.parameters = memories.values("id", "place", "term_count", "terms").query.sql_with_params()
         template = SQLITE_MATCHES if connection.vendor == "sqlite" else POSTGRES_MATCHES
         self.statement = template.format(memories=inner)
@@ -141,5 +156,5 @@ class Index:
         """Newest first. A term has only letters and digits, so it cannot leave its quotes."""
         query = " ".join(f'"{term}"' for term in terms)
         with connection.cursor() as cursor:
-            cursor.execute(self.statement, [*self.parameters, query, MATCHES_A_TERM])
+            cursor.execute(self.statement, [*self.parameters, query, self.reach])
             return list(map(Match._make, cursor.fetchall()))

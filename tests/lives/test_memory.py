@@ -91,7 +91,7 @@ def test_what_is_forgotten_while_a_message_waits_is_not_sent(model, talk, api):
 def test_common_words_together_find_an_old_memory(api, talk, monkeypatch):
     monkeypatch.setattr(search, "MATCHES_A_TERM", 3)
     add(api, "red boat", *["red car", "blue boat"] * 4)
-    assert found(api, "red boat")[0] == "red boat"
+    assert search.search(Life.objects.get(), Memory.objects.all(), "red boat", 3)[0].text == "red boat"
 
 
 def test_who_may_recall_what(model, api, talk, workspace, tmp_path):

@@ -84,9 +84,11 @@ def choose_model(purpose: str, model: str, key: str = "") -> None:
 
 
 def count_usage(purpose: str, usage: Usage, calls: int = 1) -> None:
-    row = DailyUsage.objects.get_or_create(day=timezone.localdate(), purpose=purpose)[0]
-    DailyUsage.objects.filter(pk=row.pk).update(
-        calls=F("calls") + calls,
-        input_tokens=F("input_tokens") + usage.input_tokens,
-        output_tokens=F("output_tokens") + usage.output_tokens,
-    )
+    today = {"day": timezone.localdate(), "purpose": purpose}
+    more = {
+        "calls": F("calls") + calls,
+        "input_tokens": F("input_tokens") + usage.input_tokens,
+        "output_tokens": F("output_tokens") + usage.output_tokens,
+    }
+    while not DailyUsage.objects.filter(**today).update(**more):
+        DailyUsage.objects.get_or_create(**today)

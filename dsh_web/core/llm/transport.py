@@ -57,8 +57,9 @@ class Answer:
 
 
 @cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+def _certificates(scheme: str) -> ssl.SSLContext:
+    """Loading them is slow, and plain HTTP needs none."""
+    return httpx.create_ssl_context() if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _proxy_for(url: httpx.URL) -> str | None:
@@ -76,7 +77,7 @@ def _client(url: httpx.URL) -> httpx.AsyncClient:
     """A new one each time: llama.cpp drops a connection that is reused right after a stream."""
     try:
         return httpx.AsyncClient(
-            verify=_certificates() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            verify=_certificates(url.scheme),
             trust_env=False,
             proxy=_proxy_for(url),
             timeout=httpx.Timeout(None, connect=10),

@@ -14,7 +14,7 @@ TURN = threading.Lock()
 WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 #: After that it goes ahead, and SQLite's own lock and timeout decide.
 LONGEST_WAIT = 10
-MOST_SPARE = 4
+MOST_SPARE = 8
 
 #: Each request has a thread of its own, and opening a connection for it would be a third of a small one's cost.
 _spare: list[Any] | None = None

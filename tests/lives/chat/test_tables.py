@@ -57,14 +57,10 @@ def test_each_life_has_its_own_note_and_each_request_begins_with_its_last(model,
 
 
 @pytest.mark.parametrize("moody", [False, True])
-def test_a_mention_asks_that_life_alone_and_moves_only_its_mind(
-    model, api, user, table, moody, django_capture_on_commit_callbacks
-):
+def test_a_mention_asks_that_life_alone_and_moves_only_its_mind(model, api, user, table, moody):
     Life.objects.update(moody=moody)
     model.script = [Say("Thanks.", "A long thought of its own. " * 20)]
-    with django_capture_on_commit_callbacks() as after_commit:
-        [reply] = table.turn(text="@poet well done!")
-    after_commit[-1]()  # the others would wake a worker
+    [reply] = table.turn(text="@poet well done!")
     assert ("mood bright" in said(model.requests[0])) == moody
     assert Stimulus.objects.filter(kind="message").count() == 1
     user.post(f"/chat/replies/{reply['id']}/rebuke/")
