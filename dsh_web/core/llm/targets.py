@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
@@ -84,7 +85,7 @@ def choose_model(purpose: str, model: str, key: str = "") -> None:
 
 
 def count_usage(purpose: str, usage: Usage, calls: int = 1) -> None:
-    today = {"day": timezone.localdate(), "purpose": purpose}
+    today: dict[str, Any] = {"day": timezone.localdate(), "purpose": purpose}
     more = {
         "calls": F("calls") + calls,
         "input_tokens": F("input_tokens") + usage.input_tokens,
