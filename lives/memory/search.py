@@ -41,10 +41,17 @@ SQLITE_MATCHES = """
     FROM memory_index CROSS JOIN ({memories}) AS found ON found.id = memory_index.rowid
     WHERE memory_index MATCH %s ORDER BY memory_index.rowid DESC LIMIT %s
 """
-# The "+ 0" keeps the planner from walking the primary key and parsing every row.
+# Before the table has statistics, the planner would walk a life's rows and parse each. So the index of words is asked
+# alone, where the "+ 0" rules out the primary key, and the OFFSET keeps each match a look-up of its own.
 POSTGRES_MATCHES = """
-    SELECT found.id, found.place, found.term_count FROM ({memories}) AS found
-    WHERE to_tsvector('english', found.terms) @@ plainto_tsquery('english', %s) ORDER BY found.id + 0 DESC LIMIT %s
+    WITH allowed AS NOT MATERIALIZED ({memories})
+    SELECT found.id, found.place, found.term_count
+    FROM (
+        SELECT id + 0 AS id FROM memory_memory
+        WHERE to_tsvector('english', terms) @@ plainto_tsquery('english', %s) ORDER BY 1 DESC
+    ) AS matching
+    CROSS JOIN LATERAL (SELECT * FROM allowed WHERE allowed.id = matching.id OFFSET 0) AS found
+    ORDER BY matching.id DESC LIMIT %s
 """
 
 
@@ -148,7 +155,7 @@ class Index:
 
     def __init__(self, memories: QuerySet[Memory], reach: int) -> None:
         self.reach = reach
-        inner, self.parameters = memories.values("id", "place", "term_count", "terms").query.sql_with_params()
+        inner, self.parameters = memories.values("id", "place", "term_count").query.sql_with_params()
         template = SQLITE_MATCHES if connection.vendor == "sqlite" else POSTGRES_MATCHES
         self.statement = template.format(memories=inner)
 

@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
@@ -80,11 +80,11 @@ def checkpoints(mind: Mind) -> "QuerySet[Checkpoint, tuple[datetime, dict[str, A
 
 def resume(mind: Mind, start: datetime, end: datetime) -> tuple[State, int, Iterator[engine.Stimulus]]:
     """The latest known state at or before `start`, its temperament's entry, and the stimuli from there to `end`."""
-    stimuli = counted(mind).filter(at__lte=end)
     for at, data, entry, constants in checkpoints(mind).filter(at__lte=start).order_by("-at")[:1]:
-        return State.load(logged_temperament(constants), data), entry, in_order(stimuli.filter(at__gt=at))
+        later = counted(mind).filter(at__range=(at + timedelta.resolution, end))
+        return State.load(logged_temperament(constants), data), entry, in_order(later)
     first = counted(mind).filter(kind=Kind.TEMPERAMENT).earliest("at", "arrival")
-    pending = in_order(stimuli)
+    pending = in_order(counted(mind).filter(at__lte=end))
     earliest = list(islice(pending, 1))
     began = min([mind.created_at.timestamp(), *(stimulus.at for stimulus in earliest)])
     return State.begin(logged_temperament(first.detail), began), first.pk, chain(earliest, pending)

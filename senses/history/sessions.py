@@ -84,11 +84,11 @@ def _summarise(session: Session, appended: list[Stimulus] | None, *, past: bool)
 
 def lasting_episodes(mind: Mind, at: float) -> list[Episode]:
     """Of all its sessions, as they stood at that time. The newest is first."""
-    summaries = Session.objects.filter(mind_id=mind.pk, stuck_until__gt=_time(at)).only("summary")
+    summaries = Session.objects.filter(mind_id=mind.pk, stuck_until__gt=_time(at)).values_list("summary", flat=True)
     lasting = [
         replace(episode, until=None)
-        for session in summaries
-        for episode in session.work.stuck.episodes_by(at)
+        for summary in summaries
+        for episode in Session(summary=summary).work.stuck.episodes_by(at)
         if episode.noticed <= at and (episode.until is None or episode.until > at)
     ]
     return sorted(lasting, key=lambda episode: -episode.noticed)

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,14 +41,14 @@ def scan(root: Path, since: float, until: float) -> Scan:
     os.scandir(root).close()
     found = Scan()
     floor = 0.0
-    for _folder, entries in _folders(root):
+    for folder, entries in _folders(root):
         for entry in entries:
             try:
                 if not entry.is_file(follow_symlinks=False):
                     continue
                 status = entry.stat()
             except OSError as error:  # usually, it has just been deleted
-                logger.debug("%s is left out of the scan: %s", entry.path, error.strerror)
+                logger.debug("%s is left out of the scan: %s", Path(folder, entry.name), error.strerror)
                 continue
             if found.file_count == limits.SCAN_FILES:
                 found.truncated = True
@@ -57,7 +58,7 @@ def scan(root: Path, since: float, until: float) -> Scan:
             if since < modified <= until:
                 found.times.append(modified)
             if floor < modified <= until:
-                found.newest.append(Change(modified, Path(entry.path), status.st_size))
+                found.newest.append(Change(modified, Path(folder, entry.name), status.st_size))
                 if len(found.newest) == 50:
                     found.newest = _newest(found.newest)
                     floor = found.newest[-1].modified
@@ -76,7 +77,7 @@ def walk(root: Path) -> Iterator[Path]:
     """All below it that is neither ignored nor ours. Raises InterruptedError when the app is stopping."""
     for folder, entries in _folders(root):
         yield Path(folder)
-        yield from map(Path, entries)
+        yield from (Path(folder, entry.name) for entry in entries)
 
 
 def _folders(root: Path) -> Iterator[tuple[str, list[Entry]]]:
@@ -87,19 +88,30 @@ def _folders(root: Path) -> Iterator[tuple[str, list[Entry]]]:
         if stopping.is_set():
             raise InterruptedError
         folder, rules = waiting.pop()
-        try:
-            with os.scandir(folder) as listing:
-                entries = {entry.name: entry for entry in listing}
-        except OSError as error:
-            logger.info("%s is left out of the scan: %s", folder, error.strerror)
-            continue
-        if ".gitignore" in entries:
-            rules = rules.with_file(entries[".gitignore"].path)
-        for name in [name for name, entry in entries.items() if entry.is_dir(follow_symlinks=False)]:
-            path = entries.pop(name).path
-            if path not in ours and not rules.ignores(name, is_folder=True):
-                waiting.append((path, rules.inside(name)))
-        for name in rules.suspects(list(entries)):
-            if rules.ignores(name, is_folder=False):
+        with ExitStack() as stack:
+            try:
+                entries = _listing(folder, stack)
+            except OSError as error:
+                logger.info("%s is left out of the scan: %s", folder, error.strerror)
+                continue
+            if ".gitignore" in entries:
+                rules = rules.with_file(os.path.join(folder, ".gitignore"))
+            for name in [name for name, entry in entries.items() if entry.is_dir(follow_symlinks=False)]:
                 del entries[name]
-        yield folder, list(entries.values())
+                path = os.path.join(folder, name)
+                if path not in ours and not rules.ignores(name, is_folder=True):
+                    waiting.append((path, rules.inside(name)))
+            for name in rules.suspects(list(entries)):
+                if rules.ignores(name, is_folder=False):
+                    del entries[name]
+            yield folder, list(entries.values())
+
+
+def _listing(folder: str, stack: ExitStack) -> dict[str, Entry]:
+    """Through an open folder, a file's time is read without walking its whole path again. Windows cannot open one."""
+    source: int | str = folder
+    if os.scandir in os.supports_fd:
+        source = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        stack.callback(os.close, source)
+    with os.scandir(source) as listing:
+        return {entry.name: entry for entry in listing}

@@ -4,6 +4,7 @@ import random
 import statistics
 
 import pytest
+from django.db import connection
 
 from dsh_web.core.bulk import insert_all
 from dsh_web.core.tokens import owner
@@ -36,6 +37,8 @@ def evidence_found(api, samples):
         ]
         api.post(path, memories=memories)
         embed_pending()
+        if connection.vendor == "postgresql":  # autovacuum would, but it cannot see into a test's transaction
+            connection.cursor().execute("SELECT gin_clean_pending_list('memory_index'); ANALYZE memory_memory")
         known = {memory["source"] for memory in memories}
         for question in sample["qa"]:
             evidence = known.intersection(question.get("evidence", []))
