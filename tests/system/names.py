@@ -19,6 +19,8 @@ def public_names(root):
 def _names(body, owner=""):
     for node in body:
         match node:
+            case ast.FunctionDef(decorator_list=[ast.Attribute(attr="setter")]):
+                pass  # its property has been named
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) if name[0] != "_" or name == "__init__":
                 parameters = [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
                 yield owner + name, [each for each in parameters if each not in ("self", "cls")]
