@@ -48,6 +48,7 @@ INTRODUCED = [
         r"""(\b(?:htpasswd -\w{0,4}b\w{0,4} \S{1,200} \S{1,100} |zip -P |requirepass |pass(?:in|out) pass:))[^\s`]+""",
         r"""(\bConvertTo-SecureString (?:-String )?)(?:"[^"\n]+"|'[^'\n]+')""",
         r"""(\b(?:j?sessionid|phpsessid|connect\.sid)=)[\w%.:-]{6,}""",
+        r"""(\bpin(?: code| ?码)?["']? ?(?:is:?|[是为][:：]?|[:：=]) ?["'“「]?)\d{4,12}\b(?![.-]\d)""",  # but not a version
     )
 ]
 KEY = r"key(?<!primary.key)(?<!foreign.key)(?<!partition.key)(?<!public.key)(?<!cache.key)(?<!sort.key)"

@@ -99,6 +99,27 @@ def test_prose_is_left_alone(text):
     assert redact(text) == text
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "PIN: X",
+        "The PIN is X.",
+        "my pin code is: X",
+        '{"pin": "X"}',
+        "**PIN:** `X`",
+        "卡的PIN码是X，别外传",
+        "PIN 为「X」",
+    ],
+)
+def test_a_pin_is_hidden(form):
+    assert redact(form.replace("X", "482916")) == form.replace("X", "[redacted]")
+
+
+@pytest.mark.parametrize("text", ["The LED's pin is 13.", "pin: 2024.10.1", "The pin is 2024-10-01", "spin: 1000"])
+def test_other_pins_are_left_alone(text):
+    assert redact(text) == text
+
+
 def test_a_growing_text_ends_as_the_whole_would():
     text = "First.\n\nThe password is:\n\nhunter22\n\nLast, token=abc123xyz."
     growing = GrowingText()
