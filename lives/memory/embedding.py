@@ -69,13 +69,17 @@ def _catch_up(claim: Claim) -> None:
     if target is None:
         return
     if is_new or index.error:
-        vectors_of(target, [TRIAL], Deadline(BATCH_SECONDS, claim.lost))
+        _ask(target, [TRIAL], claim)
         claim.renew(error="", failed_at=None)
     pending = Memory.objects.filter(vector=None).order_by("-pk").only("speaker", "text")
     batch = list(pending[:BATCH])
     while batch and not claim.lost() and target == target_or_none(Purpose.EMBEDDING):
         _keep(batch, _vectors(target, batch, claim), claim)
         batch = list(pending.filter(pk__lt=batch[-1].pk)[:BATCH]) or list(pending[:BATCH])
+
+
+def _ask(target: Target, texts: list[str], claim: Claim) -> list[bytes]:
+    return vectors_of(target, texts, Deadline(BATCH_SECONDS, claim.lost))
 
 
 def _words(memory: Memory) -> str:
@@ -85,11 +89,11 @@ def _words(memory: Memory) -> str:
 def _vectors(target: Target, memories: list[Memory], claim: Claim) -> list[bytes]:
     """A text that the endpoint refuses gets an empty one, and holds up no other."""
     try:
-        return vectors_of(target, [_words(memory) for memory in memories], Deadline(BATCH_SECONDS, claim.lost))
+        return _ask(target, [_words(memory) for memory in memories], claim)
     except ModelError as error:
         if error.http_status not in TEXT_REFUSED:
             raise
-        vectors_of(target, [TRIAL], Deadline(BATCH_SECONDS, claim.lost))  # this raises if every text is refused
+        _ask(target, [TRIAL], claim)  # this raises if every text is refused
         if len(memories) > 1:
             return [_vectors(target, [memory], claim)[0] for memory in memories]
         logger.warning("Memory %d will be found by its words alone: HTTP %d", memories[0].pk, error.http_status)
