@@ -1,11 +1,13 @@
 """What a card adds to a conversation."""
 
+from django.db.models import QuerySet
+
 from dsh_web.core import limits
 from lives.cards import macros
 from lives.cards.contents import char_name
 from lives.cards.lore import lore_for, standing_lore
 from lives.cards.models import Card, LoreEntry, Opening
-from lives.chat.models import Conversation, Message
+from lives.chat.models import Conversation, Message, Seat
 from lives.models import Life
 
 #: Lore that went with one of this many last turns is still in the request, and is not sent again.
@@ -47,14 +49,44 @@ def lore_for_turn(life: Life | None, conversation: Conversation, text: str) -> s
     messages = conversation.messages
     newest_first = list(messages.reverse().only("text", "steps", "conversation")[: limits.LORE_SCAN_DEPTH])
     recent_texts = [message.whole_text for message in reversed(newest_first)]
-    replies = messages.filter(role=Message.Role.ASSISTANT)
+    return _unsent_lore(
+        life,
+        conversation,
+        [*recent_texts, text],
+        replies=messages.filter(role=Message.Role.ASSISTANT),
+        noted=messages.filter(role=Message.Role.USER),
+        greeting=greeting_number(conversation),
+    )
+
+
+def lore_for_seat(seat: Seat, recent_texts: list[str]) -> str:
+    """At a round table, a life's lore is in the notes of its own replies."""
+    life = seat.get_enabled_life()
+    if not has_lore(life):
+        return ""
+    replies = Message.objects.filter(seat=seat)
+    return _unsent_lore(life, seat.conversation, recent_texts, replies=replies, noted=replies)
+
+
+def _unsent_lore(
+    life: Life,
+    conversation: Conversation,
+    recent_texts: list[str],
+    *,
+    replies: QuerySet[Message],
+    noted: QuerySet[Message],
+    greeting: int | None = None,
+) -> str:
+    """`noted` are the messages whose notes carry this life's lore."""
     left_out = max(replies.values_list("turns_left_out", flat=True), default=0)
-    notes = list(messages.filter(role=Message.Role.USER).values_list("note", flat=True))
+    first_kept = conversation.start_of_turn(left_out)
+    notes = dict(noted.values_list("pk", "note"))
+    kept_notes = [note for pk, note in notes.items() if pk >= first_kept]
     return lore_for(
         life,
-        [*recent_texts, text],
+        recent_texts,
         replies=replies.count(),
-        greeting=greeting_number(conversation),
-        sent="\n".join([standing_lore(life), *notes[left_out:][-FRESH_TURNS:]]),
-        ever_sent="\n".join(notes),
+        greeting=greeting,
+        sent="\n".join([standing_lore(life), *kept_notes[-FRESH_TURNS:]]),
+        ever_sent="\n".join(notes.values()),
     )

@@ -39,6 +39,11 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return self.title or (self.speaker if self.life_name else str(_("New chat")))
 
+    def start_of_turn(self, number: int) -> int:
+        """The id of the user's message in that turn, counting from 0. It is 0 if there is no such turn."""
+        turns = self.messages.filter(role=Message.Role.USER).values_list("pk", flat=True)
+        return turns[number:].first() or 0
+
     def mark_written(self, text: str) -> None:
         """It moves to the top of the list, and its first message gives it a title."""
         self.title = self.title or clip(one_line(text[:500]), 40)

@@ -13,8 +13,7 @@ from django.utils.translation import gettext as _
 from dsh_web.core.errors import Conflict, NotFound, Problem
 from dsh_web.core.limits import LORE_SCAN_DEPTH
 from dsh_web.core.text import clip
-from lives.cards.lore import lore_for, standing_lore
-from lives.cards.turns import FRESH_TURNS, has_lore
+from lives.cards.turns import lore_for_seat
 from lives.chat.feelings import session_key
 from lives.chat.models import Conversation, Message, Seat
 from lives.consultation import join_notes, mood_note
@@ -92,16 +91,7 @@ def briefings(conversation: Conversation, text: str, move: str) -> dict[Seat, Br
     else:
         seats = _addressed(conversation, text)
         said.append(text)
-    return {seat: Briefing(_lore(seat, said), recall_for(seat.life, conversation, text)) for seat in seats}
-
-
-def _lore(seat: Seat, said: list[str]) -> str:
-    life = seat.get_enabled_life()
-    if not has_lore(life):
-        return ""
-    notes = list(Message.objects.filter(seat=seat).values_list("note", flat=True))
-    sent = join_notes(standing_lore(life), *notes[-FRESH_TURNS:])
-    return lore_for(life, said, replies=len(notes), sent=sent, ever_sent=join_notes(*notes))
+    return {seat: Briefing(lore_for_seat(seat, said), recall_for(seat.life, conversation, text)) for seat in seats}
 
 
 def add_turn(

@@ -79,9 +79,7 @@ def _in_context(conversation: Conversation) -> QuerySet[Message]:
     messages = Message.objects.filter(conversation=conversation)
     answered = messages.filter(state=Message.State.DONE, role=Message.Role.ASSISTANT)
     left_out = answered.values_list("turns_left_out", flat=True).last() or 0
-    turns = messages.filter(role=Message.Role.USER).values_list("pk", flat=True)
-    first_kept = next(iter(turns[left_out : left_out + 1]), 0)
-    return messages.filter(pk__gte=first_kept)
+    return messages.filter(pk__gte=conversation.start_of_turn(left_out))
 
 
 def _pinned(memories: QuerySet[Memory]) -> list[Memory]:

@@ -1,3 +1,4 @@
+from dsh_web.core.models import Endpoint, ModelChoice
 from lives.chat import replies
 from tests.lives.cards.conftest import add, entry
 from tests.lives.chat.conftest import Table
@@ -42,3 +43,14 @@ def test_lore_reaches_its_own_life_once_and_another_life_can_bring_it_in(model, 
     assert counts == [(1, 0), (0, 0), (1, 1), (0, 0), (1, 1)]
     assert [said(body).count("1850") for body in model.requests] == [1, 0, 1, 0, 1]
     assert "1850" in model.requests[0]["messages"][0]["content"]
+
+
+def test_lore_is_sent_again_once_its_turn_has_been_left_out(model, api):
+    endpoint = Endpoint.objects.create(name="small", url=model.url, model="small", context_tokens=2000)
+    ModelChoice.objects.create(purpose="chat", endpoint=endpoint)
+    keeper = add(entry("lamp", "The lamp burns whale oil."))
+    api.add_life("poet")
+    table = Table(api, lives=[keeper.id, "poet"])
+    for text in ("Is the lamp lit? " + "first " * 500, "second " * 700, "And the lamp now?"):
+        table.turn(text=f"@{keeper.id} {text}")
+    assert [said(body).count("whale oil") for body in model.requests] == [1, 0, 1]
