@@ -146,7 +146,9 @@ def _add_message(conversation: Conversation, text: str, key: str = "", move: str
     return conversation.messages.create(role=Role.USER, text=text, key=key, move=move)
 
 
-def _add_reply(message: Message, seat: Seat | None, briefing: Briefing, **fields: object) -> Message:
+def _add_reply(
+    message: Message, seat: Seat | None, briefing: Briefing, *, state: str = State.PENDING, **outcome: str
+) -> Message:
     """The briefing goes in the reply's own note, where no other life sees it."""
     recalled = briefing.recalled.less_forgotten()
     mood = mood_note(seat.get_enabled_life()) if seat else ""
@@ -156,7 +158,9 @@ def _add_reply(message: Message, seat: Seat | None, briefing: Briefing, **fields
         at=message.at,
         note=join_notes(mood, briefing.lore, recalled.note),
         language=str(translation.get_language()),
-        **(fields or {"state": State.PENDING, "claimed_at": timezone.now()}),
+        state=state,
+        claimed_at=timezone.now() if state == State.PENDING else None,
+        **outcome,
     )
     recalled.record(reply)
     return reply
