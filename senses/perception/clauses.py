@@ -68,7 +68,7 @@ def _respelt(words: str, language: Language) -> str:
 
 
 def _placed(clauses: list[Clause], spoken: list[Language]) -> list[Clause]:
-    sizes = [len(clause.text.encode()) + 1 for clause in clauses]
+    sizes = [len(clause.text.encode(errors="replace")) + 1 for clause in clauses]
     before = 0
     after = sum(sizes)
     opening = True

@@ -1,6 +1,7 @@
 """Which way a message's words lean, by a table of learned weights. `scripts/learn_weights.py` makes the table."""
 
 import math
+import re
 from itertools import pairwise
 
 from senses.perception.clauses import Clause, Utterance
@@ -37,7 +38,7 @@ def _known(utterance: Utterance, language: Language) -> list[tuple[dict[str, flo
 def terms(utterance: Utterance, language: Language) -> dict[str, float]:
     """Each term of a message, with what it counts for. The longer the message, the less that is."""
     found: dict[str, float] = {}
-    for clause in utterance.clauses:
+    for clause in _without_topics(utterance.clauses, language):
         if clause.near and not clause.supposed:
             found |= _clause_terms(clause, language)
     scale = 3 / math.sqrt(len(found) + PADDING)
@@ -47,6 +48,15 @@ def terms(utterance: Utterance, language: Language) -> dict[str, float]:
         "(pasted error)": 2 * utterance.has_pasted_error,
         **{term: share * scale for term, share in found.items()},
     }
+
+
+def _without_topics(clauses: list[Clause], language: Language) -> list[Clause]:
+    """Words that only look like a report are hidden. They can span two clauses, as in "no, that's fine"."""
+    text = "\n".join(clause.text for clause in clauses)
+    for cue in language.cues:
+        if cue.kind == PLAIN:
+            text = cue.pattern.sub(lambda topic: re.sub(".+", " § ", topic[0]), text)
+    return [clause._replace(text=line) for clause, line in zip(clauses, text.split("\n"), strict=False)]
 
 
 def _clause_terms(clause: Clause, language: Language) -> dict[str, float]:
@@ -63,9 +73,6 @@ def _clause_terms(clause: Clause, language: Language) -> dict[str, float]:
 
 
 def _words(text: str, language: Language) -> list[str]:
-    for cue in language.cues:
-        if cue.kind == PLAIN:
-            text = cue.pattern.sub(" § ", text)
     guard = language.guard.search(text)
     start = guard.start() if guard else len(text)
     words = language.word.findall(text, 0, start) + language.word.findall(text, start)[:GUARDED_WORDS]

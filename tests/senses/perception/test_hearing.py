@@ -67,6 +67,15 @@ def test_only_the_persons_own_words_are_a_verdict(text, kind):
         ("you left the debug banner in", "setback"),
         ("the regex you wrote throws an error", "setback"),
         ("it was fine earlier", "setback"),
+        ("that crashed the importer", "setback"),
+        ("hm, doesn't seem to work", "setback"),
+        ("i mean the staging bucket", "setback"),
+        ("oops, i meant the staging bucket", "plain"),
+        ("no, we can skip the docs", "plain"),
+        ("no, that's fine", "plain"),
+        ("explain why you picked a queue", "plain"),
+        ("我不是说删掉，我是说先藏起来", "setback"),
+        ("还有哪些问题没修", "plain"),
         ("verify the tests pass", "plain"),
         ("show me that it works", "plain"),
         ("缩略图能显示了，接着做分页", "confirmed"),
@@ -140,7 +149,7 @@ def test_a_verdict_is_heard_at_either_end_of_a_huge_paste():
     ]
 
 
-@given(st.text(st.sampled_from(list("still no 还是不行?!.,`>\"'\n 𝒳İ\x00")), max_size=300))
+@given(st.text(st.sampled_from(list("still no 还是不行?!.,`>\"'\n 𝒳İ\x00\ud83d")), max_size=300))
 def test_any_text_has_a_strength_within_bounds(text):
     assert 0 <= hear(text).strength <= 1
 
