@@ -13,6 +13,8 @@ from senses.perception.pastes import split_message
 NEAR_START = 220
 NEAR_END = 70
 
+#: The semicolon is the next key along.
+APOSTROPHE = re.compile("['’]|(?<=n);(?=t)")
 WORD = re.compile(r"[a-z]+")
 SENTENCE = re.compile(r"((?:[^.!?。\n]|\.(?=\w))+)([.!?。\n]*)")
 PAUSE = re.compile(r"[,;:、…~—–(){}\[\]*|]+| -+ |(?<=[👍👎🎉])|(?=[👍👎🎉])")
@@ -45,7 +47,7 @@ def read_utterance(text: str) -> Utterance:
 
 
 def _clauses(words: str, spoken: list[Language]) -> list[Clause]:
-    words = re.sub("['’]", "", words)
+    words = APOSTROPHE.sub("", words)
     for language in spoken:
         words = _respelt(words, language)
     clauses = []

@@ -17,14 +17,14 @@ JOYS = (Kind.PRAISE, Kind.CONFIRMED)
 #: The evidence for a kind must come to this.
 ENOUGH = 0.5
 #: "Great, now fix the other error" is good news and a new task.
-OVER_JOY = 0.6
+OVER_JOY = 0.75
 PASTED_ERROR = 0.7
 #: What is left of a complaint that comes with good news.
 MIXED = 0.7
 #: What is left of a cue in the middle of a long message.
 FAR = 0.62
 #: In clauses.
-BESIDE = 1
+BESIDE = 2
 
 
 class Side(NamedTuple):
@@ -46,22 +46,22 @@ SIDES = (
         column="blame",
         kinds=(Kind.SETBACK, Kind.REBUKE),
         name="sounds_dissatisfied",
-        offset=-1.1,
-        support={Kind.REBUKE: 9, Kind.SETBACK: 8, Kind.TROUBLE: 5},
+        offset=-1.9,
+        support={Kind.REBUKE: 10, Kind.SETBACK: 8.5, Kind.TROUBLE: 5.5},
     ),
     Side(
         column="good",
         kinds=(Kind.CONFIRMED, Kind.PRAISE),
         name="sounds_satisfied",
-        offset=-1.1,
+        offset=-1.6,
         support={Kind.PRAISE: 9, Kind.CONFIRMED: 8, Kind.REBUKE: -9, Kind.SETBACK: -9},
     ),
     Side(
         column="trouble",
         kinds=(Kind.TROUBLE,),
         name="sounds_wrong",
-        offset=0.75,
-        support={Kind.TROUBLE: 5},
+        offset=0.5,
+        support={Kind.TROUBLE: 4.5},
     ),
 )
 
