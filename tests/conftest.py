@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import sys
 from datetime import UTC, datetime
 
 import hypothesis
@@ -33,6 +35,11 @@ def pytest_collection_modifyitems(items):
     if POSTGRES:
         uses = {"db", "transactional_db", "migrated"}
         items[:] = [item for item in items if uses & set(item.fixturenames)]
+
+
+def pytest_collection_finish():
+    """What is imported by now lives to the end, so the garbage collector need not walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -103,12 +110,18 @@ def model(monkeypatch):
 
 
 @pytest.fixture
-def new_app(tmp_path):
+def may_fork():
+    """Whether the program may be started from a process that has its libraries imported."""
+    return sys.platform == "linux"
+
+
+@pytest.fixture
+def new_app(tmp_path, may_fork):
     """Makes the real program a home that it has never run in."""
     made = []
 
     def make(name="fresh", **options):
-        made.append(App(tmp_path / name, **options))
+        made.append(App(tmp_path / name, may_fork=may_fork, **options))
         return made[-1]
 
     yield make
@@ -128,9 +141,9 @@ def migrated(tmp_path_factory):
 
 
 @pytest.fixture
-def app(tmp_path, migrated):
+def app(tmp_path, migrated, may_fork):
     """The real program, not yet started."""
-    made = App(tmp_path / "app")
+    made = App(tmp_path / "app", may_fork=may_fork)
     shutil.copytree(migrated.data, made.data)
     made.token = migrated.token
     if POSTGRES:

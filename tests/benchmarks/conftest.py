@@ -6,6 +6,12 @@ ROWS = []
 
 
 @pytest.fixture
+def may_fork():
+    """Starts and memory are measured as users meet them."""
+    return False
+
+
+@pytest.fixture
 def report():
     """A missed target fails its benchmark, once all of that benchmark's figures are in."""
     missed = []

@@ -12,6 +12,9 @@ import uuid
 import httpx
 
 from tests.support import eventually, need
+from tests.support.forking import Forked, run_forked
+
+PROGRAM = (sys.executable, "-m", "dsh_web")
 
 
 def free_port():
@@ -46,9 +49,17 @@ class Process:
             self.popen.kill()
 
 
+class ForkedProcess(Process):
+    def __init__(self, arguments, log, env, cwd):
+        self.log = log
+        log.write_text("")
+        self.popen = Forked(arguments, [os.devnull, log, log], env, cwd)
+
+
 class App:
-    def __init__(self, folder, program=(sys.executable, "-m", "dsh_web")):
+    def __init__(self, folder, program=PROGRAM, may_fork=False):
         self.folder, self.program, self.processes = folder, program, []
+        self.may_fork = may_fork
         self.home, self.workspace = folder / "dsh", folder / "project"
         self.data = self.home / "dsh-web"
         self.workspace.mkdir(parents=True, exist_ok=True)
@@ -57,15 +68,25 @@ class App:
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=f"{self.url}/api/v1", timeout=120, trust_env=False)
 
+    @property
+    def forks(self):
+        return self.may_fork and self.program == PROGRAM
+
     def run(self, *arguments, code=0, stdin=""):
-        command = [*self.program, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, cwd=self.folder, input=stdin, capture_output=True, text=True)
+        words = [str(argument) for argument in arguments]
+        where = {"env": self.env, "cwd": self.folder}
+        if self.forks:
+            done = run_forked(words, stdin, **where)
+        else:
+            done = subprocess.run([*self.program, *words], input=stdin, capture_output=True, text=True, **where)
         assert done.returncode == code, done.stdout + done.stderr
         return done
 
-    def spawn(self, *arguments, **options):
+    def spawn(self, *arguments):
+        words = [str(argument) for argument in arguments]
         log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
-        process = Process([*self.program, *map(str, arguments)], log, env=self.env, cwd=self.folder, **options)
+        where = {"env": self.env, "cwd": self.folder}
+        process = ForkedProcess(words, log, **where) if self.forks else Process([*self.program, *words], log, **where)
         self.processes.append(process)
         return process
 
@@ -75,9 +96,9 @@ class App:
             self.program = (need("setpriv"), "--bounding-set=-dac_override,-dac_read_search", *self.program)
         return self
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments):
         arguments = arguments or ("--workspace", self.workspace)
-        self.server = self.spawn("serve", "--no-browser", "--port", self.port, *arguments, **options)
+        self.server = self.spawn("serve", "--no-browser", "--port", self.port, *arguments)
         self.link = self.server.wait_for(r"http\S+/sign-in/\S+(?=\n)")[0]
         self.token = self.token or self.run("token", "create", "tests").stdout.strip()
         self.http.headers["Authorization"] = f"Bearer {self.token}"
