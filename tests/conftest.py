@@ -30,11 +30,6 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, because many tests spend their time waiting for a tick or a page."""
-    return (os.cpu_count() or 1) + 1
-
-
 def pytest_collection_modifyitems(items):
     """On PostgreSQL, only the tests that use it are run again. A `new_app` chooses its own database."""
     if POSTGRES:

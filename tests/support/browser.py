@@ -10,6 +10,6 @@ FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy
 
 @contextmanager
 def chromium():
-    program = need("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    program = need("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=FLAGS)
