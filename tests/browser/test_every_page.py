@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.support import eventually
 from tests.support.model import Say
@@ -23,6 +24,8 @@ def runway(cash, burn):  # in months
 ```
 """
 NOT_OURS_OR_NOT_PAGES = re.compile(r"/admin/|/api/|/sign-in/.|.*\.|/healthz")
+#: The classes that htmx sets while it fetches a part of the page and puts it in place.
+STILL_LOADING = ".htmx-request, .htmx-swapping, .htmx-settling"
 
 
 @pytest.fixture
@@ -51,7 +54,8 @@ def test_every_page(open_page, pages, locale, scheme, width):
         answer = page.request.get(url)
         if (answer.ok or url == "/nowhere/") and "<!doctype" in answer.text():
             seen += 1
-            page.goto(url, wait_until="networkidle")
+            page.goto(url)
+            expect(page.locator(STILL_LOADING)).to_have_count(0)
             for found in Axe().run(page).response["violations"]:
                 if found["impact"] in ("serious", "critical"):
                     findings.append((url, found["id"], found["nodes"][0]["html"], found["nodes"][0]["failureSummary"]))
