@@ -29,6 +29,7 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    broker_transport=None if settings.REDIS_URL else "dsh_web.core.local_queue:Transport",
     broker_transport_options=(
         {"socket_connect_timeout": 2, "max_retries": 0, "global_keyprefix": "dsh-web:"}
         if settings.REDIS_URL
