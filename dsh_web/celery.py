@@ -29,12 +29,6 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    broker_transport=None if settings.REDIS_URL else "dsh_web.core.local_queue:Transport",
-    broker_transport_options=(
-        {"socket_connect_timeout": 2, "max_retries": 0, "global_keyprefix": "dsh-web:"}
-        if settings.REDIS_URL
-        else {"polling_interval": 0.05}
-    ),
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=16,
@@ -43,4 +37,8 @@ app.conf.update(
         for name, seconds in BEATS.items()
     },
 )
+if settings.REDIS_URL:
+    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0, "global_keyprefix": "dsh-web:"}
+else:
+    app.conf.broker_transport = "dsh_web.core.local_queue:Transport"
 app.set_default()
