@@ -1,7 +1,7 @@
 """Turning a scan into samples of activity."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 #: No temperament needs more changes than this for full activity.
 MOST_CHANGES = 1000
+#: A file can be dated this many seconds before it was saved: a few thousandths on Linux, and two on FAT.
+FILE_CLOCK_LAG = 2
 
 
 def sample(mind: Mind) -> bool:
@@ -29,10 +31,8 @@ def sample(mind: Mind) -> bool:
     root = Path(str(mind.workspace))
     now = timezone.now()
     room = Room.objects.get_or_create(mind=mind)[0]
-    last_scan = room.scanned_at.timestamp() if room.scanned_at else 0
-    since = max(now.timestamp() - DAY, last_scan)
     try:
-        found = scan(root, since, now.timestamp())
+        found = _scan_for_news(root, room, now.timestamp())
     except InterruptedError:
         logger.debug("The scan of %s was given up, since the app is stopping.", root)
         return False
@@ -52,6 +52,18 @@ def sample(mind: Mind) -> bool:
         if unclaimed_room.exists():
             _take_in(mind, room, state, found, now)
     return True
+
+
+def _scan_for_news(root: Path, room: Room, now: float) -> Scan:
+    """Scans overlap, since a save just after the last one may be dated before it. What that one saw is left out."""
+    since = room.scanned_at.timestamp() if room.scanned_at else 0
+    remembers_all = len(room.change_times) < MOST_CHANGES
+    if remembers_all:
+        since -= FILE_CLOCK_LAG
+    found = scan(root, max(since, now - DAY), now)
+    new_times = Counter(found.times) - Counter(room.change_times)
+    found.times = list(new_times.elements())
+    return found
 
 
 def _is_unchanged(mind: Mind, room: Room, found: Scan) -> bool:

@@ -55,6 +55,22 @@ def test_saves_and_deletions_count_and_future_dates_do_not(workspace, tick):
     assert [change["path"] for change in reading["recent_changes"]] == ["a", "c"]
 
 
+@pytest.mark.parametrize("lag", [0, 0.004, 1.9])
+def test_a_save_that_is_dated_just_before_the_last_scan_counts_once(workspace, tick, lag):
+    touch(workspace, "seen", ago=lag)
+    assert tick(0)["activity_level"] == 1 / 20
+    touch(workspace, "saved just after", ago=lag)
+    assert [tick(seconds)["activity_level"] for seconds in (0.01, 0.01, 120)] == [2 / 20] * 3
+
+
+def test_more_saves_than_a_room_remembers_count_once(workspace, mind, monkeypatch, tick):
+    monkeypatch.setattr(pulse, "MOST_CHANGES", 3)
+    touch(workspace, *"abcde")
+    tick(0)
+    tick()
+    assert [sample.count for sample in mind.stimuli.filter(kind="activity").order_by("at")] == [5, 0]
+
+
 def test_a_quiet_workspace_stores_one_zero(workspace, mind, tick):
     touch(workspace, "a")
     for _tick in range(40):
