@@ -12,7 +12,7 @@ SPACED = r"[^\W\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"
 NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`|(?<![a-z])(?:https?://|www\.)[!-~]+", re.DOTALL | re.IGNORECASE)
 AT = re.compile(r"(?<![/\\@])[@＠]")
 #: What could be the first half of an e-mail address, and what could be the second.
-MAILBOX = re.compile(rf"{SPACED}(?:{SPACED}|[.+-])*+\Z")
+MAILBOX = re.compile(rf"{SPACED}(?>(?:{SPACED}|[.+-])*)\Z")
 DOMAIN = re.compile(r"\.[A-Za-z]")
 CHINESE = re.compile(r"[\u2e80-\u9fff]")
 #: After a name, these make it part of something longer: a word, a package, a domain.

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("inline")
 SPECIAL = re.compile(r"[\\`*\[\]<~|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 LINE_OPENING = re.compile(r"^([ \t]*\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[#>+=-])", re.MULTILINE)
-TAG_OUTSIDE_CODE = re.compile(r"(?P<code>(`++)(?:(?!\2).)++\2)|(?<!\\)<(?=[A-Za-z/!?])(?!https?://)")
+TAG_OUTSIDE_CODE = re.compile(r"(?P<code>(`++)(?>(?:(?!\2).)+)\2)|(?<!\\)<(?=[A-Za-z/!?])(?!https?://)")
 #: The file's own headings are of the first two levels.
 HIGHEST_HEADING = 3
 

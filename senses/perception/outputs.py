@@ -116,7 +116,7 @@ OUTAGE_HINTS = (
 PASSING_DETAIL = re.compile(
     r"\d(?:(?<=0)x[0-9a-fA-F]{4,}"  # an address
     r"|\d{3}-\d\d-\d\d|\d?:\d\d:\d\d(?:[.,]\d+)?|\d:\d\d\.\d+"  # a date or a clock time
-    r"|\d*+(?:\.\d++)?+ ?(?:[mµun]?s|secs?|seconds?|min|m|[kKMG]i?B|runs/s|assertions/s|秒)\b"  # a duration or size
+    r"|\d*+(?:\.\d++)? ?(?:[mµun]?s|secs?|seconds?|min|m|[kKMG]i?B|runs/s|assertions/s|秒)\b"  # a duration or size
     r"|\d{9,}+)"  # a timestamp
 )
 #: The same, for what follows a name.

@@ -15,7 +15,7 @@ TOKEN = re.compile(
       | (?P<duplicate>\d?>&[\d-])
       | (?P<redirect>[\d&]?>>?|<+)
       | (?P<operator>&&|\|\||\|&?|[;&\n])
-      | (?P<word>(?:[^\s"'|&;<>()]+|"(?:[^"\\]|\\.)*+"?|'[^']*+'?)+)""",
+      | (?P<word>(?:[^\s"'|&;<>()]+|"(?>(?:[^"\\]|\\.)*)"?|'[^']*+'?)+)""",
     re.VERBOSE | re.DOTALL,
 )
 ASSIGNMENT = re.compile(r"\w+=")

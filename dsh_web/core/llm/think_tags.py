@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dsh_web.core.llm.parts import Event, Reasoning, Text, WasReasoning
 
-CLOSED_CODE = re.compile(r"(`++)(?:(?!\1).)*+\1", re.DOTALL)
+CLOSED_CODE = re.compile(r"(`++)(?>(?:(?!\1).)*)\1", re.DOTALL)
 
 
 class ThinkTags:
