@@ -46,22 +46,22 @@ SIDES = (
         column="blame",
         kinds=(Kind.SETBACK, Kind.REBUKE),
         name="sounds_dissatisfied",
-        offset=-1.9,
-        support={Kind.REBUKE: 10, Kind.SETBACK: 8.5, Kind.TROUBLE: 5.5},
+        offset=-1.8,
+        support={Kind.REBUKE: 8, Kind.SETBACK: 6.5, Kind.TROUBLE: 4},
     ),
     Side(
         column="good",
         kinds=(Kind.CONFIRMED, Kind.PRAISE),
         name="sounds_satisfied",
-        offset=-1.6,
-        support={Kind.PRAISE: 9, Kind.CONFIRMED: 8, Kind.REBUKE: -9, Kind.SETBACK: -9},
+        offset=-0.8,
+        support={Kind.PRAISE: 7, Kind.CONFIRMED: 6, Kind.REBUKE: -7, Kind.SETBACK: -7},
     ),
     Side(
         column="trouble",
         kinds=(Kind.TROUBLE,),
         name="sounds_wrong",
-        offset=0.5,
-        support={Kind.TROUBLE: 4.5},
+        offset=0.9,
+        support={Kind.TROUBLE: 3.5},
     ),
 )
 

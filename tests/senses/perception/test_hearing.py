@@ -103,10 +103,37 @@ def test_only_the_persons_own_words_are_a_verdict(text, kind):
         ("不行的话就换一个库", "plain"),
         ("nice 接下来做导出", "praise"),
         ("镜头不抖了，加个缓动", "confirmed"),
+        ("no change to the banner", "setback"),
+        ("that didn't correct it", "setback"),
+        ("I didn't mean to stop you, carry on", "plain"),
+        ("I'm good with that order", "plain"),
+        ("你还是没理解我的需求", "setback"),
+        ("上面的方案有误，重新想", "setback"),
+        ("不是不是，是左边那一栏", "setback"),
+        ("不管是周末还是假期都要提醒", "plain"),
     ],
 )
 def test_a_way_of_speaking_is_heard_whatever_its_subject(text, kind):
     assert hear(text).kind == kind
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "帮我操作一下",
+        "我草拟了一份方案",
+        "已经说服了产品经理",
+        "这件事我说了算",
+        "这违反了规范吗",
+        "删去死代码",
+        "你用反射实现",
+        "去你的分支上改",
+        "你到底部加一个按钮",
+        "你只改这个文件",
+    ],
+)
+def test_a_cue_inside_an_innocent_chinese_word_is_no_blame(text):
+    assert hear(text).kind not in ("rebuke", "setback")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +146,7 @@ def test_a_bare_answer_is_plain(text):
 @pytest.mark.parametrize(
     ("text", "kind", "name"),
     [
-        ("no change to the banner", "setback", "sounds_dissatisfied"),
+        ("no change in the sidebar", "setback", "sounds_dissatisfied"),
         ("yes it looks perfectly aligned now", "confirmed", "sounds_satisfied"),
         ("the carousel stutters when I swipe", "trouble", "sounds_wrong"),
         ("拖动的时候侧栏会抖动", "trouble", "sounds_wrong"),
