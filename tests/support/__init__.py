@@ -28,8 +28,9 @@ def need(*names, path=None):
 
 def eventually(look, seconds=60):
     """What `look` returns once it is true. The wait is long only so that a busy machine cannot fail a test."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, f"still {found!r}"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still {found!r}"
+        time.sleep(min(0.02 + waited / 20, 0.5))  # in a long wait, looking often would slow what is waited for
     return found
