@@ -1,10 +1,10 @@
 """What the oldest supported Python gets wrong, whichever one runs the tests."""
 
 import re
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
-PACKAGES = ("dsh_web", "senses", "voice", "lives")
+from tests.support import ROOT
+from tests.system.names import PACKAGES
+
 POSSESSIVE_GROUP = re.compile(r"\)(?:[*+?]|\{[\d,]+\})\+")
 
 
