@@ -18,6 +18,8 @@ APOSTROPHE = re.compile("['’]|(?<=n);(?=t)")
 WORD = re.compile(r"[a-z]+")
 SENTENCE = re.compile(r"((?:[^.!?。\n]|\.(?=\w))+)([.!?。\n]*)")
 PAUSE = re.compile(r"[,;:、…~—–(){}\[\]*|]+| -+ |(?<=[👍👎🎉])|(?=[👍👎🎉])")
+#: So many question marks are a remark in themselves, and become a clause that a cue can match.
+DISBELIEF = "???"
 NUMBERING = re.compile(r"^[\W\d]*?(?=[^\W\d]|[👍👎🎉]|\d\d\d)")
 
 
@@ -61,6 +63,8 @@ def _clauses(words: str, spoken: list[Language]) -> list[Clause]:
             asks = any(language.question.search(part) for language in spoken)
             clauses.append(Clause(part, asks or ("?" in ending and number == len(parts)), supposed))
             supposed = supposed or any(language.supposing.search(part) for language in spoken)
+        if DISBELIEF in ending:
+            clauses.append(Clause(DISBELIEF, asked=True, supposed=False))
     return clauses
 
 

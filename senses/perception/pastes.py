@@ -35,6 +35,7 @@ ERROR = _any_of(
     r"""(?<![\w'"`(])(?:Failed|Unable) to [a-z]+\b|(?:Cannot|Could not|Couldn't) [a-zA-Z]+ (?=[\w'"/])""",
     r"\bError [a-z]+ing\b|command not found|No such file|No module named|Module not found|Segmentation fault",
     r"response code: [45]\d\d\b|^(?:cp|mv|rm|ls|cat|mkdir|bash|zsh|sh): (?:\S+: )?(?:cannot|missing|invalid|no )",
+    r"""'\S+' 不是[内內]部或外部命令|\bEXC_BAD_ACCESS\b|:ERROR:|unknown host|undeclared (?:identifier|function)""",
     r"is not (?:defined|a function|assignable to|recognized as|callable|iterable|subscriptable)|Permission denied",
     r"\bFAIL(?:ED|URE)\b|^\s*FAIL |\b[1-9]\d* (?:failed|failing)\b(?=[, ]+\d|$| in \d)|[Bb]uild [Ff]ailed",
     r"""(?:exited with|[Ee]xit) (?:code|status):? [1-9]|blocked by CORS|"severity": (?:[48]|"error")""",

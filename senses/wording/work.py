@@ -22,6 +22,7 @@ CUES = {
     "insult": gettext_lazy("you insulted it"),
     "swearing": gettext_lazy("you swore"),
     "scorn": gettext_lazy("you were fed up with the work"),
+    "disbelief": gettext_lazy("you typed a row of question marks"),
     "why_did_you": gettext_lazy("you asked why it had done that"),
     "told_you": gettext_lazy("you had to tell it again"),
     "you_broke_it": gettext_lazy("you said it broke something"),
