@@ -33,12 +33,20 @@ class Clause(NamedTuple):
     #: It is near the message's start or end.
     near: bool = False
 
+    @property
+    def size(self) -> int:
+        return len(self.text.encode(errors="replace"))
+
 
 @dataclass(frozen=True)
 class Utterance:
     clauses: list[Clause]
     languages: list[Language]
     has_pasted_error: bool
+
+    @property
+    def size(self) -> int:
+        return sum(clause.size for clause in self.clauses)
 
 
 def read_utterance(text: str) -> Utterance:
@@ -74,7 +82,7 @@ def _respelt(words: str, language: Language) -> str:
 
 
 def _placed(clauses: list[Clause], spoken: list[Language]) -> list[Clause]:
-    sizes = [len(clause.text.encode(errors="replace")) + 1 for clause in clauses]
+    sizes = [clause.size + 1 for clause in clauses]
     before = 0
     after = sum(sizes)
     opening = True

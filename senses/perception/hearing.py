@@ -25,6 +25,8 @@ MIXED = 0.7
 FAR = 0.62
 #: In clauses.
 BESIDE = 2
+#: In bytes of a person's own words. A longer message is more often a brief or an essay than a verdict.
+LONG = 200
 
 
 class Side(NamedTuple):
@@ -39,6 +41,8 @@ class Side(NamedTuple):
     offset: float
     #: What each verdict of the cues adds to its log-odds, at full strength.
     support: dict[str, float]
+    #: What is taken from its log-odds, for each natural logarithm of a message's length past `LONG`.
+    doubt_if_long: float = 0
 
 
 SIDES = (
@@ -46,21 +50,22 @@ SIDES = (
         column="blame",
         kinds=(Kind.SETBACK, Kind.REBUKE),
         name="sounds_dissatisfied",
-        offset=-1.4,
+        offset=-1.2,
         support={Kind.REBUKE: 8, Kind.SETBACK: 6.5, Kind.TROUBLE: 4},
+        doubt_if_long=1,
     ),
     Side(
         column="good",
         kinds=(Kind.CONFIRMED, Kind.PRAISE),
         name="sounds_satisfied",
-        offset=-0.4,
+        offset=-0.2,
         support={Kind.PRAISE: 7, Kind.CONFIRMED: 6, Kind.REBUKE: -7, Kind.SETBACK: -7},
     ),
     Side(
         column="trouble",
         kinds=(Kind.TROUBLE,),
         name="sounds_wrong",
-        offset=1.0,
+        offset=1.2,
         support={Kind.TROUBLE: 3.5},
     ),
 )
@@ -95,14 +100,16 @@ def hear(text: str) -> Heard:
     unlearned = [cue for language in utterance.languages if not language.weights for cue in language.cues]
     if any(finding.cue in unlearned for finding in findings):
         return by_cues  # another language's weights cannot judge these words
-    return _reconsidered(by_cues, findings, leanings(utterance))
+    return _reconsidered(by_cues, findings, leanings(utterance), utterance.size)
 
 
-def _reconsidered(by_cues: Heard, findings: list[Finding], odds: dict[str, float]) -> Heard:
+def _reconsidered(by_cues: Heard, findings: list[Finding], odds: dict[str, float], size: int) -> Heard:
     """The words can hear what the cues missed, and overrule a verdict that they speak strongly against."""
 
     def odds_of(side: Side) -> float:
-        return odds[side.column] + side.offset + side.support.get(by_cues.kind, 0) * by_cues.strength
+        support = side.support.get(by_cues.kind, 0) * by_cues.strength
+        doubt = side.doubt_if_long * math.log(max(size / LONG, 1))
+        return odds[side.column] + side.offset + support - doubt
 
     if not odds:
         return by_cues

@@ -36,6 +36,8 @@ ERROR = _any_of(
     r"\bError [a-z]+ing\b|command not found|No such file|No module named|Module not found|Segmentation fault",
     r"response code: [45]\d\d\b|^(?:cp|mv|rm|ls|cat|mkdir|bash|zsh|sh): (?:\S+: )?(?:cannot|missing|invalid|no )",
     r"""'\S+' 不是[内內]部或外部命令|\bEXC_BAD_ACCESS\b|:ERROR:|unknown host|undeclared (?:identifier|function)""",
+    r"^\s*[❌✗✘] .{0,40}(?:错误|失败|失敗|[Ee]rror|[Ff]ail)|\[(?:Win)?Err(?:or|no) \d|\bError code: [45]\d\d\b",
+    r"""Exception thrown at|\.go:\d+:\d+: \w|^\s*File ".*", line \d+, in |"\w+": ?"[^"]{0,40}失[败敗]""",
     r"is not (?:defined|a function|assignable to|recognized as|callable|iterable|subscriptable)|Permission denied",
     r"\bFAIL(?:ED|URE)\b|^\s*FAIL |\b[1-9]\d* (?:failed|failing)\b(?=[, ]+\d|$| in \d)|[Bb]uild [Ff]ailed",
     r"""(?:exited with|[Ee]xit) (?:code|status):? [1-9]|blocked by CORS|"severity": (?:[48]|"error")""",
@@ -50,8 +52,12 @@ MACHINE = _any_of(
     r"""^\s*(?:[>$❯➜|│{}<\]✓✔✗✘❌⚠]|# |//|/\*|\* @|-- |at \S+ \(|File "|PS \w:|[A-Z]:\\\S*>|\S+@\S+[: ].*[$%#] )""",
     r"^\s*(?:import|from|def|class|const|let|var|export|function|public|private|await|async) .*[;{(=:]\s*$",
     r"""^\s*\[?\d+[-/:]\d\d[-/: ]\d|^\s*\[?(?:INFO|DEBUG|WARN(?:ING)?|LOG)\b|^\s*"[^"]*":""",
-    r"(?<!\S)\S+\.(?:[jt]sx?|vue|mjs)(?:\?\S*)?:\d+ (?=\S)|^(?=[^=({]*[=({].*[;{]\s*$)|^(?=\s*(?:console\.|print\())",
+    r"(?<!\S)\S+\.(?:[jt]sx?|vue|mjs)(?:\?\S*)?:\d+ (?=\S)|^(?=\s*(?:console\.|print\())",
 )
+#: A sentence that runs straight into some code: five words of prose, or five characters of a script that code lacks.
+LEAD_IN = re.compile(r"\s*(?:(?:[A-Za-z']+,? +){5,}|[^=({]*[^\x00-\x7f]{5}[^\x00-\x7f]*)")
+#: A line that ends as a statement does.
+STATEMENT = re.compile(r"[^=({]*[=({].*[;{]\s*$")
 #: An error's name after one of these is part of a program, not of its output.
 SOURCE_CODE = _any_of(
     r"console\.\w+\(|logger\.\w+\(|print\w*\(|\b(?:raise|throw|except|catch|class|import|Raises|raises)\b"
@@ -122,6 +128,9 @@ def _is_error(line: str) -> bool:
 
 def _words_in(line: str, *, is_last: bool) -> list[str]:
     """What stands before a paste on its line, and what is glued to its end."""
+    if STATEMENT.match(line) and not MACHINE.match(line):
+        lead_in = LEAD_IN.match(line)
+        line = (lead_in[0] if lead_in else "") + THING
     if not MACHINE.match(line):
         line = NAMED.sub(_hidden, line)
     starts = [found.start() for pattern in (ERROR, MACHINE) if (found := pattern.search(line))]

@@ -51,6 +51,10 @@ def test_the_examples_of_each_kind(kind, text):
         ("ＳＴＩＬＬ ＢＲＯＫＥＮ", "setback"),
         ("it still doesn’t work", "setback"),
         ("没有报错了", "confirmed"),
+        ("i am getting an error on this line if (!cart.items) {", "trouble"),
+        ("if (still.broken) { fail(same, error); }", "plain"),
+        ("./main.go:14:2: declared and not used: total", "trouble"),
+        ("❌ 错误: 找不到配置文件", "trouble"),
     ],
 )
 def test_only_the_persons_own_words_are_a_verdict(text, kind):
@@ -128,6 +132,11 @@ def test_only_the_persons_own_words_are_a_verdict(text, kind):
         ("给角色加一个放屁音效", "plain"),
         ("这次金额准确了", "confirmed"),
         ("导出功能坏掉了", "trouble"),
+        ("點驗證按鈕沒反應", "trouble"),
+        ("这次的更新写进日志", "plain"),
+        ("导入成功了没", "plain"),
+        ("還有甚麼問題", "plain"),
+        ("you are fixing a parser for invoices", "plain"),
         ("还有问题就是头像不显示", "trouble"),
         ("'pnpm' 不是内部或外部命令，也不是可运行的程序", "trouble"),
         ("the preview doesn't show any difference", "setback"),
