@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
+from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.support import eventually
 from tests.support.model import Say
@@ -26,6 +25,10 @@ def runway(cash, burn):  # in months
 NOT_OURS_OR_NOT_PAGES = re.compile(r"/admin/|/api/|/sign-in/.|.*\.|/healthz")
 #: The classes that htmx sets while it fetches a part of the page and puts it in place.
 STILL_LOADING = ".htmx-request, .htmx-swapping, .htmx-settling"
+#: For each language, the colour schemes and window widths in which its pages are looked at.
+LOOKS = {"en-GB": [("light", 1240)], "zh-CN": [("dark", 1240), ("light", 390)]}
+#: Only the violations are sent back. The rest of axe's report is large.
+VIOLATIONS = "async () => (await axe.run({resultTypes: ['violations']})).violations"
 
 
 @pytest.fixture
@@ -44,25 +47,42 @@ def pages(model, app, cast):
     return [*found, *sessions, "/senses/example/?span=week", "/settings/lives/category/?name=business", "/nowhere/"]
 
 
-@pytest.mark.parametrize(
-    ("locale", "scheme", "width"), [("en-GB", "light", 1240), ("zh-CN", "dark", 1240), ("zh-CN", "light", 390)]
-)
-def test_every_page(open_page, pages, locale, scheme, width):
-    page = open_page(locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800})
-    findings, seen = [], 0
-    for url in pages:
-        answer = page.request.get(url)
-        if (answer.ok or url == "/nowhere/") and "<!doctype" in answer.text():
-            seen += 1
-            page.goto(url)
-            expect(page.locator(STILL_LOADING)).to_have_count(0)
-            for found in Axe().run(page).response["violations"]:
-                if found["impact"] in ("serious", "critical"):
-                    findings.append((url, found["id"], found["nodes"][0]["html"], found["nodes"][0]["failureSummary"]))
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                findings.append((url, "too wide"))
-            if folder := os.environ.get("SCREENSHOTS"):
-                name = re.sub(r"\W+", "-", f"{locale}-{width}{url}")
-                page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
-    assert seen > 25
+def is_a_page(page, url):
+    answer = page.request.get(url)
+    return (answer.ok or url == "/nowhere/") and "<!doctype" in answer.text()
+
+
+def load(page, url):
+    assert page.goto(url).status == (404 if url == "/nowhere/" else 200)
+    eventually(lambda: page.evaluate("selector => !document.querySelector(selector)", STILL_LOADING))
+    page.evaluate(AXE_SCRIPT)
+
+
+def faults(page, scheme, width):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    for found in page.evaluate(VIOLATIONS):
+        if found["impact"] in ("serious", "critical"):
+            first = found["nodes"][0]
+            yield found["id"], first["html"], first["failureSummary"]
+    if page.evaluate("document.documentElement.scrollWidth") > width:
+        yield "too wide"
+
+
+def save_screenshot(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, re.sub(r"\W+", "-", name) + ".png"), full_page=True)
+
+
+def test_every_page(open_page, pages):
+    tabs = {locale: open_page(locale=locale) for locale in LOOKS}
+    whole_pages = [url for url in pages if is_a_page(tabs["en-GB"], url)]
+    findings = []
+    for locale, page in tabs.items():
+        for url in whole_pages:
+            load(page, url)
+            for scheme, width in LOOKS[locale]:
+                findings += [(url, locale, scheme, width, fault) for fault in faults(page, scheme, width)]
+                save_screenshot(page, f"{locale}-{width}{url}")
+    assert len(whole_pages) > 25
     assert not findings, "\n".join(map(str, findings))
