@@ -63,6 +63,8 @@ MODULES = {
 NAMES = {
     "dsh_web.core.llm.transport": {"Patience": "dsh_web.core.llm.transport:Deadline"},
     "lives.chat.files": {"Shelf": "lives.chat.files:ReadableFiles"},
+    "lives.forms": {"cleaned": "dsh_web.core.forms:cleaned"},
+    "senses.forms": {"cleaned": "dsh_web.core.forms:cleaned"},
     "senses.history.snapshot": {"Sight": "senses.history.snapshot:Snapshot"},
 }
 

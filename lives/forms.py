@@ -7,8 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from dsh_web.core.errors import Problem
-from dsh_web.core.forms import FillsFromFile
-from dsh_web.core.text import storable
+from dsh_web.core.forms import FillsFromFile, StorableField
 from dsh_web.core.tokens import digest
 from lives import identity
 from lives.cards import macros, omissions
@@ -19,21 +18,11 @@ from lives.providers import dsh
 from lives.records import check_identity, save_life, tidy_persona
 
 
-class TypedField(forms.CharField):
+class TypedField(StorableField):
     """Text as it was typed, made safe to store. Whatever takes the text says whether it is too short or too long."""
 
     def __init__(self) -> None:
         super().__init__(required=False, strip=False)
-
-    def to_python(self, value: Any) -> str:
-        return storable(super().to_python(value) or "")
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    """For a form that tidies what it is given and refuses nothing."""
-    if not form.is_valid():
-        raise forms.ValidationError(form.errors.as_data())
-    return form.cleaned_data
 
 
 class QuestionForm(forms.Form):

@@ -159,10 +159,3 @@ class ReopenLoopForm(forms.Form):
 
 class SeenFolderForm(forms.Form):
     folder = forms.CharField(required=False, strip=False)
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    """For a form that is not shown again. Its errors become a message on the page that it was sent from."""
-    if not form.is_valid():
-        raise forms.ValidationError(form.errors.as_data())
-    return form.cleaned_data

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from dsh_web.core.forms import KeyField
+from dsh_web.core.forms import KeyField, StorableField
 from dsh_web.core.language import saved_language
 from dsh_web.core.llm.targets import choose_model, target_or_none
 from dsh_web.core.models import Purpose
@@ -16,6 +16,10 @@ from voice.day_files import mark_stale
 from voice.diary import wake_rewriters
 from voice.lines import built_in_prompt
 from voice.models import Source, VoiceSettings
+
+
+class SampleForm(forms.Form):
+    sample = StorableField(required=False)
 
 
 class VoiceSettingsForm(forms.ModelForm[VoiceSettings]):

@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dsh_web.core.errors import Problem
+from dsh_web.core.forms import cleaned
 from dsh_web.core.language import saved_language
 from dsh_web.core.llm.targets import target_for, target_or_none
 from dsh_web.core.llm.transport import Deadline
@@ -26,7 +27,7 @@ from senses.pages.timeline import SPANS, window
 from senses.workspace.watching import Directory
 from voice import day_files, exporting, lines, rewriting
 from voice.diary import delete_entries, find_entries
-from voice.forms import DiaryFilter, VoiceSettingsForm
+from voice.forms import DiaryFilter, SampleForm, VoiceSettingsForm
 from voice.models import DayFile, Entry, EntryQuerySet, RewriteState, VoiceSettings
 from voice.moods import moods
 
@@ -161,7 +162,7 @@ def configure(request: Request) -> HttpResponse:
 def try_prompt(request: Request) -> HttpResponse:
     """With the settings as they are typed. Nothing is saved."""
     form = VoiceSettingsForm(request.POST, instance=VoiceSettings.load())
-    sample = redact(request.POST.get("sample", "")).strip()
+    sample = redact(cleaned(SampleForm(request.POST))["sample"])
     context: dict[str, Any] = {"tried": True, "config": form.instance}
     try:
         if not form.is_valid() or not sample:

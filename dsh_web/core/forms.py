@@ -40,6 +40,13 @@ class StorableField(forms.CharField):
         return storable(super().to_python(value) or "")
 
 
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    """For a form that is not shown again. Its errors become a message on the page that it was sent from."""
+    if not form.is_valid():
+        raise forms.ValidationError(form.errors.as_data())
+    return form.cleaned_data
+
+
 class SignInForm(AuthenticationForm):
     """Slows guessing, for an account and from an address. A sign-in link works all the while."""
 

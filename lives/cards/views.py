@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from dsh_web.core import limits
 from dsh_web.core.errors import Problem
+from dsh_web.core.forms import cleaned
 from dsh_web.core.pages import Request, download, page_or_part, pager, posted, saved
 from lives.cards import decorators
 from lives.cards.books import add_entries
@@ -28,7 +29,6 @@ from lives.cards.turns import greetings_on_offer
 from lives.cards.values import mapping, string
 from lives.chat.conversations import refresh_greeting
 from lives.chat.models import Conversation
-from lives.forms import cleaned
 from lives.models import Life
 
 PAGE = 50

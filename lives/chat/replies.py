@@ -91,7 +91,11 @@ class Writer:
             error = _("Something went wrong in the app. Its log has the details.")
         self.reply.reasoning = redact(self.reply.reasoning)
         self._keep_reasoning()
-        ending = {"error": error, "opaque": _storable(self.reply.opaque), "without_tools": self.reply.without_tools}
+        ending = {
+            "error": error,
+            "opaque": _without_secrets(self.reply.opaque),
+            "without_tools": self.reply.without_tools,
+        }
         finish(self.reply, self.claim.rows, state, **ending, **self._progress())
 
     def _converse(self) -> None:
@@ -181,7 +185,7 @@ class Writer:
         self._save_steps()
 
     def _save_steps(self) -> None:
-        self._save(steps=[step | {"opaque": _storable(step["opaque"])} for step in self.reply.steps])
+        self._save(steps=[step | {"opaque": _without_secrets(step["opaque"])} for step in self.reply.steps])
 
     def _glance(self) -> bool:
         """Called all the while that we wait: saves what has come, and says whether to give up."""
@@ -258,7 +262,7 @@ def _target_of(life: Life | None) -> Target:
     return target_for(Purpose.CHAT)
 
 
-def _storable(opaque: dict[str, Any]) -> dict[str, Any]:
+def _without_secrets(opaque: dict[str, Any]) -> dict[str, Any]:
     """A field may repeat the reasoning under a signature, and so cannot be redacted. With a secret, it is dropped."""
     fields = {name: value for name, value in opaque.get("fields", {}).items() if not _holds_a_secret(value)}
     return opaque and opaque | {"fields": fields}

@@ -6,11 +6,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dsh_web.core.errors import Problem
+from dsh_web.core.forms import cleaned
 from dsh_web.core.pages import Request, page_or_part
 from dsh_web.core.text import storable
 from lives.chat import conversations, tables
 from lives.chat.models import Conversation, Message
-from lives.forms import TypedField, cleaned
+from lives.forms import TypedField
 from lives.models import Life
 from lives.search import containing, suggestions
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from dsh_web.core.forms import cleaned
 from dsh_web.core.pages import Request, download, page_or_part, pager
 from dsh_web.core.text import clip, one_line, storable
 from lives.chat import conversations, polling, transcripts
@@ -15,7 +16,6 @@ from lives.chat.files import LARGEST_FILE, as_text
 from lives.chat.forms import MessageForm, StandaloneForm, TitleForm
 from lives.chat.models import Attachment, Conversation, Message
 from lives.chat.templatetags.chat import chat_panel
-from lives.forms import cleaned
 from lives.records import moment_of
 from lives.search import get_enabled_life, suggestions
 from senses.engine.moment import Moment

@@ -9,9 +9,10 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods
 
 from dsh_web.core.errors import Problem
+from dsh_web.core.forms import cleaned
 from dsh_web.core.pages import Request, page_or_part, pager
 from lives.consultation import choose_panel, consult_each
-from lives.forms import QuestionForm, cleaned
+from lives.forms import QuestionForm
 from lives.models import Consultation, Life, LifeSettings
 from lives.records import moment_of
 from lives.search import get_enabled_life, in_category

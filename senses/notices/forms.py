@@ -3,8 +3,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from dsh_web.core.forms import StorableField
 from senses.models import Mind
 from senses.notices.models import Notice, NoticeSettings
+
+
+class PreviewForm(forms.Form):
+    mind = StorableField(required=False)
 
 
 class NoticeSettingsForm(forms.ModelForm[NoticeSettings]):

@@ -16,11 +16,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from dsh_web.core.errors import NotFound, Problem
+from dsh_web.core.forms import cleaned
 from dsh_web.core.language import saved_language
 from dsh_web.core.pages import Request, back, page_or_part, pager
 from senses.basics.catalogue import Sense
 from senses.engine.state import Kind
-from senses.forms import AddLoopForm, MomentForm, ReopenLoopForm, ResolveLoopForm, RestoreForm, RetractForm, cleaned
+from senses.forms import AddLoopForm, MomentForm, ReopenLoopForm, ResolveLoopForm, RestoreForm, RetractForm
 from senses.history import loops
 from senses.history.log import set_retracted
 from senses.history.minds import as_logged, reset_mind

@@ -10,10 +10,11 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dsh_web.core.errors import NotFound
+from dsh_web.core.forms import cleaned
 from dsh_web.core.pages import Request, pager, posted, saved
 from senses.models import Mind
 from senses.notices.channels import NotDelivered, add_channel, channels, remove_channel, send
-from senses.notices.forms import ChannelForm, NoticeSettingsForm
+from senses.notices.forms import ChannelForm, NoticeSettingsForm, PreviewForm
 from senses.notices.models import Delivery, Notice, NoticeSettings
 from senses.notices.speaking import fresh_notices, would_have_said
 from senses.workspace.watching import Directory
@@ -59,7 +60,7 @@ def configure(request: Request) -> HttpResponse:
 def preview(request: Request) -> HttpResponse:
     """With the choices as they stand in the form. Nothing is saved."""
     form = NoticeSettingsForm(request.POST, instance=NoticeSettings.load())
-    mind = Directory().named(request.POST.get("mind", "default").replace("\0", ""))
+    mind = Directory().named(cleaned(PreviewForm(request.POST))["mind"] or "default")
     speaks = form.is_valid() and mind not in form.cleaned_data["muted_minds"]
     context = {"notices": would_have_said(mind, form.instance) if speaks else [], "errors": form.errors}
     with timezone.override(mind.zone):

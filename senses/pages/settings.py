@@ -9,9 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from dsh_web.core.background import wake
+from dsh_web.core.forms import cleaned
 from dsh_web.core.pages import Request, back, posted, saved
 from dsh_web.core.task_names import Task
-from senses.forms import MindForm, SeenFolderForm, SenseSettingsForm, WatchForm, cleaned, time_zones
+from senses.forms import MindForm, SeenFolderForm, SenseSettingsForm, WatchForm, time_zones
 from senses.history.minds import save_mind, save_settings
 from senses.models import Mind, SenseSettings
 from senses.workspace.watching import Directory, adopt_workspace, make_default, remove_workspace, unwatched_folders
